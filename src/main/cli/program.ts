@@ -1,0 +1,22 @@
+import { Command } from 'commander';
+import { version } from '../../../package.json';
+import { addEngineCommands } from './engine-commands.ts';
+
+const GUIDE = `
+Start here:
+  syncbox init me@myserver    pair ~/SYNCBOX with ~/SYNCBOX on a server that you can ssh to
+  syncbox run                 keep them in sync (the tray app does this for you)
+
+Settings and state live in $SYNCBOX_HOME (default ~/.syncbox).
+Exit codes: 0 done, 1 failed, 2 wrong usage or bad input, 3 finished with items left.`;
+
+export function createProgram(): Command {
+  const program = new Command('syncbox')
+    .description('Dropbox on a server you already have.')
+    .version(version)
+    .addHelpText('after', GUIDE)
+    .showHelpAfterError('Add --help to see how it is used.')
+    .exitOverride();
+  addEngineCommands(program);
+  return program;
+}

@@ -1,0 +1,36 @@
+import type { Problem } from '../../shared/problem.ts';
+import { chooseLanguage, type Language, type Text } from '../../shared/text.ts';
+
+export const EXIT = { failed: 1, badInput: 2, itemsLeft: 3 } as const;
+
+const locale = process.env.LC_ALL || process.env.LC_MESSAGES || process.env.LANG || '';
+let language = chooseLanguage('system', locale);
+
+export function useLanguage(setting: Language | 'system'): void {
+  language = chooseLanguage(setting, locale);
+}
+
+export function translate(words: Text): string {
+  return words[language];
+}
+
+/** File names, titles and keys may hold escape sequences, which a terminal would obey. */
+export function printable(words: string): string {
+  return words.replace(/[^\P{Cc}\n\t]/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`);
+}
+
+export function print(words: Text | string): void {
+  process.stdout.write(`${printable(typeof words === 'string' ? words : translate(words))}\n`);
+}
+
+export function printJson(value: unknown): void {
+  process.stdout.write(`${JSON.stringify(value)}\n`);
+}
+
+export function warn(words: Text): void {
+  process.stderr.write(`${printable(translate(words))}\n`);
+}
+
+export function printProblem({ title, remedy }: Problem): void {
+  process.stderr.write(`${printable(translate(title))}\n  ${printable(translate(remedy))}\n`);
+}

@@ -1,0 +1,16 @@
+import type { Control } from '../../shared/control/index.ts';
+import { connectToEngine } from '../engine/control-client.ts';
+import { openHome } from '../platform/home.ts';
+import { useLanguage } from './terminal.ts';
+
+/** Runs a command against the running engine or, with none, against one made in this process. */
+export async function withEngine<T>(command: (engine: Control) => Promise<T>): Promise<T> {
+  const home = openHome();
+  const engine = (await connectToEngine(home)) ?? new (await import('../engine/engine.ts')).Engine(home);
+  try {
+    useLanguage((await engine.call('settings.get', {})).language);
+    return await command(engine);
+  } finally {
+    await engine.close();
+  }
+}

@@ -1,0 +1,106 @@
+import { EventEmitter } from 'node:events';
+import { z } from 'zod';
+import { version } from '../../../package.json';
+import type { engineMethods } from '../../shared/control/engine.ts';
+import {
+  type Control,
+  type Events,
+  type MethodName,
+  methods,
+  type Params,
+  type Result,
+} from '../../shared/control/index.ts';
+import type { Handlers } from '../../shared/control/method.ts';
+import { messageOf, ProblemError, problemOf } from '../../shared/problem.ts';
+import { badCall } from '../../shared/texts/engine.ts';
+import type { Feature, Log } from '../platform/feature.ts';
+import type { Home } from '../platform/home.ts';
+import { featureLoaders } from './features.ts';
+import { LogFile } from './log-file.ts';
+import { SettingsStore } from './settings-store.ts';
+
+type AnyFeature = Feature<Record<never, never>>;
+
+/** Puts the features together behind the control schema. */
+export class Engine implements Control {
+  readonly log: Log;
+  private readonly events = new EventEmitter().setMaxListeners(0);
+  private readonly settings: SettingsStore;
+  private readonly logFile: LogFile;
+  private readonly features = new Map<string, Promise<AnyFeature>>();
+
+  /** A resident engine has `requestStop`, which ends it; one that serves a single CLI command has none. */
+  constructor(
+    private readonly home: Home,
+    private readonly requestStop?: () => void,
+  ) {
+    this.settings = new SettingsStore(home);
+    this.settings.onChange(() => this.events.emit('settings', this.settings.masked()));
+    this.logFile = new LogFile(home, (line) => this.events.emit('log', line));
+    this.log = this.logFile.for('engine');
+  }
+
+  /** A feature that cannot start is logged, and leaves the others running. */
+  async start(): Promise<void> {
+    for (const name of Object.keys(featureLoaders)) {
+      try {
+        await (await this.feature(name))?.start?.();
+      } catch (error) {
+        this.log.error(`Cannot start ${name}: ${messageOf(error)}`);
+      }
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([...this.features.values()].map(async (feature) => (await feature).stop()));
+  }
+
+  async call<Name extends MethodName>(name: Name, params: Params<Name>): Promise<Result<Name>> {
+    if (!Object.hasOwn(methods, name)) throw new ProblemError(badCall(name, 'unknown'));
+    const parsed = methods[name].params.safeParse(params);
+    if (!parsed.success) throw new ProblemError(badCall(name, z.prettifyError(parsed.error)));
+    try {
+      const owner = await this.feature(name.slice(0, name.indexOf('.')));
+      const handlers = (owner?.handlers ?? this.handlers) as Record<Name, (params: unknown) => Promise<Result<Name>>>;
+      return await handlers[name](parsed.data);
+    } catch (error) {
+      if (error instanceof ProblemError) throw error;
+      this.log.error(`${name} failed: ${error instanceof Error ? error.stack : messageOf(error)}`);
+      throw new ProblemError(problemOf(error));
+    }
+  }
+
+  on<Name extends keyof Events>(name: Name, listener: (payload: Events[Name]) => void): () => void {
+    this.events.on(name, listener);
+    return () => this.events.off(name, listener);
+  }
+
+  private feature(name: string): Promise<AnyFeature> | undefined {
+    const load = featureLoaders[name];
+    if (load && !this.features.has(name)) {
+      const loading = load({
+        home: this.home,
+        settings: this.settings,
+        log: this.logFile.for(name),
+        resident: Boolean(this.requestStop),
+        emit: (event, payload) => void this.events.emit(event, payload),
+      });
+      this.features.set(name, loading);
+    }
+    return this.features.get(name);
+  }
+
+  private readonly handlers: Handlers<typeof engineMethods> = {
+    'engine.info': () => ({ pid: process.pid, version, home: this.home.root, resident: Boolean(this.requestStop) }),
+    'engine.stop': () => void setImmediate(() => this.requestStop?.()),
+    'engine.wake': async () => {
+      for (const feature of this.features.values()) (await feature).wake?.();
+    },
+    'settings.get': () => this.settings.masked(),
+    'settings.set': ({ key, value }) => {
+      this.settings.set(key, value);
+      return this.settings.masked();
+    },
+    'log.tail': ({ limit }) => this.logFile.tail(limit),
+  };
+}

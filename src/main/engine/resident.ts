@@ -1,0 +1,29 @@
+import { join } from 'node:path';
+import { ProblemError } from '../../shared/problem.ts';
+import { engineAlreadyRunning } from '../../shared/texts/engine.ts';
+import type { Home } from '../platform/home.ts';
+import { tryProcessLock } from '../platform/process-lock.ts';
+import { serveControl } from './control-server.ts';
+import { Engine } from './engine.ts';
+
+/** Runs the one resident engine of a home until SIGINT, SIGTERM or `engine.stop`. */
+export async function runResidentEngine(home: Home, onCreated: (engine: Engine) => void): Promise<void> {
+  const lock = tryProcessLock(join(home.run, 'engine.lock'));
+  if (!lock) throw new ProblemError(engineAlreadyRunning(home.root));
+  let requestStop = (): void => {};
+  const stopRequested = new Promise<void>((resolve) => (requestStop = resolve));
+  process.once('SIGINT', requestStop).once('SIGTERM', requestStop);
+
+  const engine = new Engine(home, requestStop);
+  process.on('uncaughtExceptionMonitor', (error) => engine.log.error(`Crashed: ${error.stack}`));
+  onCreated(engine);
+  engine.log.info('Started.');
+  await engine.start();
+  const stopServing = await serveControl(home, engine);
+
+  await stopRequested;
+  await engine.close();
+  engine.log.info('Stopped.');
+  lock.release();
+  stopServing();
+}

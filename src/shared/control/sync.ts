@@ -1,0 +1,160 @@
+import { z } from 'zod';
+import type { Problem } from '../problem.ts';
+import type { Text } from '../text.ts';
+import { takes } from './method.ts';
+
+// Paths are relative to the synced folder and times are ISO 8601, unless stated.
+
+export type SyncState = 'idle' | 'syncing' | 'paused' | 'offline' | 'attention' | 'stopped';
+
+export interface Transfer {
+  direction: 'up' | 'down';
+  /** The largest file of the batch. */
+  path: string;
+  files: number;
+  bytes: number;
+  totalBytes: number;
+  bytesPerSecond: number;
+}
+
+export interface Conflict {
+  /** The name that the newer version kept. */
+  path: string;
+  /** Where the other version is. */
+  copy: string;
+  /** The device named in the copy. */
+  device: string;
+}
+
+export interface SyncStatus {
+  state: SyncState;
+  /** False until `sync.init` has succeeded; `state` is then `attention`, with a problem that says so. */
+  configured: boolean;
+  /** Absolute. */
+  folder: string;
+  server: string;
+  pending: number;
+  transfers: Transfer[];
+  conflicts: Conflict[];
+  problems: Problem[];
+  /** A mass deletion that waits for `sync.deletions`. */
+  heldDeletions?: { count: number; examples: string[] };
+  /** While offline: when the next attempt is made. */
+  retryAt?: string;
+}
+
+export interface Activity {
+  time: string;
+  path: string;
+  direction: 'up' | 'down';
+  change: 'added' | 'changed' | 'removed' | 'moved';
+  /** Who made the change, where known. */
+  device?: string;
+}
+
+export interface Version {
+  /** Opaque; pass it to `sync.restore`. */
+  version: string;
+  /** When it was replaced or removed. */
+  time: string;
+  device: string;
+  size: number;
+}
+
+export interface RemovedFile {
+  path: string;
+  time: string;
+  size: number;
+  /** Deleted on this computer alone; the server still has it. */
+  onlyHere: boolean;
+}
+
+export interface Amount {
+  files: number;
+  bytes: number;
+}
+
+export interface Preview {
+  up: Amount;
+  down: Amount;
+  /** Names on both sides, with other sizes or times. Equal contents merge; otherwise both are kept. */
+  onBoth: number;
+}
+
+export interface SyncReport {
+  sent: number;
+  received: number;
+  /** What could not be synced. */
+  left: Problem[];
+}
+
+export interface Check {
+  name: Text;
+  ok: boolean;
+  detail: Text;
+  remedy?: Text;
+}
+
+const nothing = z.object({});
+const path = z.string();
+const login = z.object({
+  server: z.string(),
+  identity: z.string().optional(),
+  /** The fingerprint that the user accepted, from the `details.fingerprint` of an `unknown-host-key` problem. */
+  hostKey: z.string().optional(),
+});
+const setup = login.extend({
+  folder: z.string().optional(),
+  device: z.string().optional(),
+  deletions: z.enum(['keep', 'mirror']).optional(),
+});
+
+export type SetupRequest = z.infer<typeof setup>;
+
+export const syncMethods = {
+  'sync.status': takes(nothing).returns<SyncStatus>(),
+  /**
+   * Tests a set-up and says what would move; saves nothing. Problems to act on: `unknown-host-key`,
+   * `key-locked` (call `sync.unlockKey` with `details.identity`), `login-refused` (offer `sync.installKey`),
+   * `store-unusable` (offer `details.server`, a subfolder).
+   */
+  'sync.probe': takes(setup).returns<Preview>(),
+  /** Tests and saves a set-up, with the problems of `sync.probe`. A running engine starts syncing. */
+  'sync.init': takes(setup).returns<SyncStatus>(),
+  /** Makes a key for this device and installs it on the server. The password is used once and not kept. */
+  'sync.installKey': takes(login.extend({ password: z.string() })).returns<{ identity: string }>(),
+  /** Hands the key to the ssh agent where one runs, and holds it in memory until the engine ends. */
+  'sync.unlockKey': takes(z.object({ identity: z.string(), passphrase: z.string() })).returns<void>(),
+  /** Compares both sides in full and answers when nothing more can be done. */
+  'sync.now': takes(nothing).returns<SyncReport>(),
+  'sync.pause': takes(nothing).returns<void>(),
+  'sync.resume': takes(nothing).returns<void>(),
+  /** Newest first. */
+  'sync.activity': takes(z.object({ limit: z.int().min(1).max(1000) })).returns<Activity[]>(),
+  /** The synced entries directly inside a folder (`''` is the top), folders that this device leaves out included. */
+  'sync.browse': takes(z.object({ path })).returns<{ path: string; isFolder: boolean; size: number }[]>(),
+  /** Newest first. */
+  'sync.history': takes(z.object({ path })).returns<Version[]>(),
+  /** Newest first. */
+  'sync.removed': takes(nothing).returns<RemovedFile[]>(),
+  /** A file, or a folder (`''` is everything), optionally as it was at the time `asOf`. */
+  'sync.restore': takes(z.object({ path, version: z.string().optional(), asOf: z.string().optional() })).returns<{
+    restored: string[];
+  }>(),
+  /** Drops all earlier versions and removed files, for good. */
+  'sync.emptyHistory': takes(nothing).returns<void>(),
+  'sync.remove': takes(z.object({ paths: z.array(path).min(1) })).returns<{ removed: number }>(),
+  'sync.deletions': takes(z.object({ answer: z.enum(['confirm', 'reject']) })).returns<{ count: number }>(),
+  /** `mine` is this device's version; where neither is, it is the one that kept the name. */
+  'sync.settle': takes(z.object({ copy: path, keep: z.enum(['mine', 'theirs', 'both']) })).returns<void>(),
+  /** The text of `.syncboxignore`. */
+  'sync.getIgnores': takes(nothing).returns<string>(),
+  'sync.setIgnores': takes(z.object({ patterns: z.string() })).returns<void>(),
+  'sync.doctor': takes(nothing).returns<Check[]>(),
+};
+
+export interface SyncEvents {
+  'sync.status': SyncStatus;
+  /** New entries of `sync.activity`, newest first; at most 50 of a large batch. */
+  'sync.activity': Activity[];
+}
