@@ -1,0 +1,1 @@
+export const CHANNELS = { call: 'call', subscribe: 'subscribe', events: 'events' } as const;

@@ -1,0 +1,61 @@
+import type { IpcMainEvent, IpcMainInvokeEvent, WebContents } from 'electron';
+import { z } from 'zod';
+import type { Control, MethodName } from '../../shared/control/index.ts';
+import type { Handlers } from '../../shared/control/method.ts';
+import { desktopMethods, type Reply, type WindowEvents } from '../../shared/desktop.ts';
+import { ProblemError, problemOf } from '../../shared/problem.ts';
+import { badCall } from '../../shared/texts/engine.ts';
+import { CHANNELS } from './channels.ts';
+import { isOurPage } from './page.ts';
+
+/** A flood of events (a first sync's log) costs the page one message, and so one render, in this time. */
+const BATCH_MS = 30;
+
+export interface WindowServices {
+  engine: Control;
+  handlers: Handlers<typeof desktopMethods>;
+}
+
+export type SendEvent = <Name extends keyof WindowEvents>(name: Name, payload: WindowEvents[Name]) => void;
+
+async function dispatch({ engine, handlers }: WindowServices, name: string, params: unknown): Promise<unknown> {
+  // The engine checks the names and parameters of its own calls.
+  if (!Object.hasOwn(desktopMethods, name)) return engine.call(name as MethodName, params as never);
+  const own = name as keyof typeof desktopMethods;
+  const parsed = desktopMethods[own].params.safeParse(params);
+  if (!parsed.success) throw new ProblemError(badCall(name, z.prettifyError(parsed.error)));
+  return handlers[own](parsed.data as never);
+}
+
+/** Answers one window's calls and feeds it events until it closes. This is the only place that takes IPC messages. */
+export function serveWindow(contents: WebContents, services: WindowServices): SendEvent {
+  const trusted = ({ senderFrame }: IpcMainEvent | IpcMainInvokeEvent): boolean =>
+    senderFrame === contents.mainFrame && isOurPage(senderFrame?.url);
+  const subscriptions = new Map<string, () => void>();
+  const waiting: [string, unknown][] = [];
+  const flush = (): void => {
+    if (!contents.isDestroyed()) contents.send(CHANNELS.events, waiting.splice(0));
+  };
+  const send = (name: string, payload: unknown): void => {
+    if (waiting.push([name, payload]) === 1) setTimeout(flush, BATCH_MS);
+  };
+
+  contents.ipc.handle(CHANNELS.call, async (event, name: unknown, params: unknown): Promise<Reply> => {
+    if (!trusted(event)) return { problem: badCall(String(name), 'unknown sender') };
+    try {
+      const result = await dispatch(services, String(name), params);
+      // Events that came before this answer must not arrive after it, and undo it.
+      if (waiting.length > 0) flush();
+      return { result };
+    } catch (error) {
+      return { problem: problemOf(error) };
+    }
+  });
+  contents.ipc.on(CHANNELS.subscribe, (event, name: unknown) => {
+    if (!trusted(event) || typeof name !== 'string' || name.startsWith('desktop.') || subscriptions.has(name)) return;
+    const unsubscribe = services.engine.on(name as never, (payload) => send(name, payload));
+    subscriptions.set(name, unsubscribe);
+  });
+  contents.once('destroyed', () => subscriptions.forEach((unsubscribe) => unsubscribe()));
+  return send;
+}
