@@ -1,54 +1,51 @@
 import { build } from 'esbuild';
-import { cpSync, rmSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { globSync } from 'tinyglobby';
+import { licenceNotices } from './build/licences.js';
+import { englishZod, findTabs } from './build/plugins.js';
 
 process.chdir(`${import.meta.dirname}/..`);
 rmSync('dist', { recursive: true, force: true });
 
 // A `NAME.child.ts` runs as a process or thread of its own; see platform/bundled.ts.
 const children = globSync('src/main/**/*.child.ts').map((file) => [basename(file, '.ts'), file]);
+// `dependencies` are the libraries with native parts. All others are bundled, which halves a command's start.
+const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
-/** Gives the window the list of its tabs, so that a new tab touches only its own folder. */
-const findTabs = {
-  name: 'tabs',
-  setup({ onResolve, onLoad }) {
-    const files = globSync('src/renderer/*/tab.tsx').sort();
-    const imports = files.map((file, index) => `import tab${index} from './${file}';`).join('');
-    const contents = `${imports} export default [${files.map((_, index) => `tab${index}`)}];`;
-    onResolve({ filter: /^virtual:tabs$/ }, ({ path }) => ({ path, namespace: 'tabs' }));
-    onLoad({ filter: /./, namespace: 'tabs' }, () => ({ contents, resolveDir: '.' }));
-  },
+const common = { bundle: true, metafile: true, absWorkingDir: process.cwd(), legalComments: 'none' };
+const forNode = {
+  ...common,
+  outdir: 'dist',
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  external: ['electron', ...Object.keys(dependencies)],
+  // Names stay, for stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 500,
+  loader: { '.sh': 'text' },
+  plugins: [englishZod],
+  // Bundled CommonJS libraries still require Node's own modules.
+  banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
 };
 
-const forNode = { bundle: true, outdir: 'dist', format: 'esm', platform: 'node', target: 'node20' };
-
-await Promise.all([
-  build({
-    ...forNode,
-    entryPoints: { cli: 'src/main/cli/main.ts', ...Object.fromEntries(children) },
-    splitting: true,
-    packages: 'external',
-    loader: { '.sh': 'text' },
-  }),
-  build({
-    ...forNode,
-    entryPoints: { desktop: 'src/main/desktop/main.ts' },
-    external: ['electron'],
-    banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
-  }),
+const results = await Promise.all([
+  build({ ...forNode, entryPoints: { cli: 'src/main/cli/main.ts', ...Object.fromEntries(children) }, splitting: true }),
+  build({ ...forNode, entryPoints: { desktop: 'src/main/desktop/main.ts' } }),
   // A sandboxed preload script must be one CommonJS file.
   build({
     ...forNode,
     entryPoints: ['src/main/desktop/preload.ts'],
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
-    external: ['electron'],
+    banner: {},
   }),
   build({
+    ...common,
     entryPoints: ['src/renderer/index.tsx'],
     outdir: 'dist/renderer',
-    bundle: true,
     minify: true,
     target: 'chrome140',
     loader: { '.svg': 'dataurl' },
@@ -58,3 +55,6 @@ await Promise.all([
 
 cpSync('src/renderer/index.html', 'dist/renderer/index.html');
 cpSync('assets/icons', 'dist/icons', { recursive: true });
+writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licenceNotices(results));
+// In the packaged app, dist/ is unpacked without the package.json that says this.
+writeFileSync('dist/package.json', '{ "type": "module" }\n');

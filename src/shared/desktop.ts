@@ -45,7 +45,7 @@ export const desktopMethods = {
   'desktop.openFolder': takes(z.object({ path: absolutePath })).returns<void>(),
   'desktop.copy': takes(z.object({ text: z.string() })).returns<void>(),
   'desktop.startEngine': takes(nothing).returns<void>(),
-  /** Links `syncbox` into ~/.local/bin. */
+  /** Puts the `syncbox` command in ~/.local/bin. */
   'desktop.installCommand': takes(nothing).returns<{ path: string }>(),
   'desktop.quit': takes(nothing).returns<void>(),
 };
@@ -66,7 +66,8 @@ export type Reply = { result: unknown } | { problem: Problem };
 
 /** All that the preload script gives the page, as `window.syncbox`. */
 export interface Bridge {
-  call(name: CallName, params: unknown): Promise<Reply>;
+  /** Answers with a `Reply` as JSON, which crosses into the page much faster than a large object does. */
+  call(name: CallName, params: unknown): Promise<string>;
   /** Asks for events of this name, which arrive at the listener of `onEvents` in batches. */
   subscribe(name: keyof WindowEvents): void;
   onEvents(listener: (events: [name: keyof WindowEvents, payload: unknown][]) => void): void;

@@ -1,38 +1,63 @@
-import { app, clipboard, nativeTheme } from 'electron';
+import { app, clipboard, nativeTheme, powerMonitor } from 'electron';
 import { homedir, hostname } from 'node:os';
+import { join } from 'node:path';
 import type { Handlers } from '../../shared/control/method.ts';
 import type { desktopMethods, DesktopState } from '../../shared/desktop.ts';
-import type { Settings } from '../../shared/settings/index.ts';
+import { problemOf } from '../../shared/problem.ts';
 import { chooseLanguage, type Language } from '../../shared/text.ts';
-import { bundledFile } from '../platform/bundled.ts';
+import { problemNotice, stillRunning } from '../../shared/texts/desktop.ts';
 import type { Home } from '../platform/home.ts';
 import { setStartAtLogin, startsAtLogin } from './autostart.ts';
-import { installCommand } from './command-link.ts';
+import { installCommand } from './command-line.ts';
 import { EngineLink } from './engine-link.ts';
+import { EngineMirror } from './engine-mirror.ts';
 import { openFolder, pick, reveal } from './file-manager.ts';
+import { Notifier } from './notifier.ts';
 import { openPreferences } from './preferences.ts';
+import { AppTray } from './tray.ts';
+import type { TrayActions, TrayView } from './tray-menu.ts';
 import { AppWindow } from './window.ts';
-
-/** The engine reads users' .asar files as files, so its own code lies outside the app's archive. */
-const CLI = bundledFile('cli').replace('/app.asar/', '/app.asar.unpacked/');
 
 /** Ties the engine to the tray, the notifications and the window. */
 export class DesktopApp {
   readonly window: AppWindow;
   private readonly store = openPreferences();
   private readonly engine: EngineLink;
+  private readonly mirror: EngineMirror;
+  private readonly notifier: Notifier;
+  private readonly tray: AppTray;
+  private languageSetting = this.store.get('language');
+  private quitting = false;
 
   constructor(private readonly home: Home) {
     nativeTheme.themeSource = this.store.get('theme');
     this.engine = new EngineLink({
       home,
-      cli: CLI,
       onStarted: (pid) => this.store.set('enginePid', pid),
       onState: () => this.engineChanged(),
+      onTrouble: (problem) => this.notifier.notify(problemNotice(problem)),
     });
-    this.window = new AppWindow({ engine: this.engine, handlers: this.handlers }, this.store, () => {});
-    this.engine.on('settings', (settings) => this.adopt(settings));
+    this.mirror = new EngineMirror(this.engine, () => this.mirrorChanged());
+    this.window = new AppWindow({ engine: this.engine, handlers: this.handlers }, this.store, () =>
+      this.explainClose(),
+    );
+    this.notifier = new Notifier({
+      circumstances: () => ({
+        language: this.language,
+        level: this.store.get('notifications'),
+        windowInUse: Boolean(this.window.current?.isFocused()),
+      }),
+      follow: (target) => ('file' in target ? reveal(target.file) : this.window.show(target.tab)),
+    });
+    this.tray = new AppTray(() => this.trayView, this.trayActions);
+    this.engine.on('notice', (notice) => this.notifier.notify(notice));
+    powerMonitor.on('resume', () => void this.engine.call('engine.wake', {}).catch(() => {}));
+    app.on('before-quit', () => (this.quitting = true));
     void this.engine.run();
+  }
+
+  async requestQuit(): Promise<void> {
+    app.quit();
   }
 
   async close(): Promise<void> {
@@ -40,7 +65,7 @@ export class DesktopApp {
   }
 
   private get language(): Language {
-    return chooseLanguage(this.store.get('language'), app.getPreferredSystemLanguages()[0] ?? app.getLocale());
+    return chooseLanguage(this.languageSetting, app.getPreferredSystemLanguages()[0] ?? app.getLocale());
   }
 
   private get state(): DesktopState {
@@ -55,19 +80,51 @@ export class DesktopApp {
     };
   }
 
-  private engineChanged(): void {
-    this.window.send('desktop.state', this.state);
-    this.engine.call('settings.get', {}).then(
-      (settings) => this.adopt(settings),
-      () => {},
-    );
+  private get trayView(): TrayView {
+    const muted = this.notifier.muted;
+    return { ...this.mirror.current, language: this.language, phase: this.engine.state.phase, muted };
   }
 
-  private adopt({ language }: Settings): void {
-    if (language === this.store.get('language')) return;
-    this.store.set('language', language);
+  private engineChanged(): void {
+    this.mirror.reset();
     this.window.send('desktop.state', this.state);
   }
+
+  private mirrorChanged(): void {
+    this.tray.update();
+    const language = this.mirror.current.settings?.language;
+    if (!language || language === this.languageSetting) return;
+    this.languageSetting = language;
+    this.window.send('desktop.state', this.state);
+    this.store.set('language', language);
+  }
+
+  /** Some desktops have no tray, and there the app would seem to be gone. */
+  private explainClose(): void {
+    if (this.quitting || this.store.get('closeExplained')) return;
+    this.store.set('closeExplained', true);
+    this.notifier.notify(stillRunning());
+  }
+
+  /** A menu has nowhere to show a failure but a notification. */
+  private report(work: Promise<unknown>): void {
+    work.catch((error: unknown) => this.notifier.notify(problemNotice(problemOf(error))));
+  }
+
+  private readonly trayActions: TrayActions = {
+    showWindow: (tab) => this.window.show(tab),
+    reveal: (path) => reveal(join(this.mirror.current.sync?.folder ?? homedir(), path)),
+    openFolder: () => openFolder(this.mirror.current.sync?.folder ?? homedir()),
+    syncNow: () => this.report(this.engine.call('sync.now', {})),
+    setPaused: (paused) => this.report(this.engine.call(paused ? 'sync.pause' : 'sync.resume', {})),
+    answerDeletions: (answer) => this.report(this.engine.call('sync.deletions', { answer })),
+    setMuted: (muted) => {
+      this.notifier.muted = muted;
+      this.tray.update();
+    },
+    startEngine: () => this.engine.startNow(),
+    quit: () => void this.requestQuit(),
+  };
 
   private readonly handlers: Handlers<typeof desktopMethods> = {
     'desktop.state': () => this.state,
@@ -82,7 +139,7 @@ export class DesktopApp {
     'desktop.openFolder': ({ path }) => openFolder(path),
     'desktop.copy': ({ text }) => clipboard.writeText(text),
     'desktop.startEngine': () => this.engine.startNow(),
-    'desktop.installCommand': () => ({ path: installCommand(CLI) }),
-    'desktop.quit': () => app.quit(),
+    'desktop.installCommand': () => ({ path: installCommand() }),
+    'desktop.quit': () => this.requestQuit(),
   };
 }

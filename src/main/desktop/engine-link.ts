@@ -4,24 +4,26 @@ import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Control, Events, MethodName, Params, Result } from '../../shared/control/index.ts';
 import type { EngineState } from '../../shared/desktop.ts';
-import { messageOf, ProblemError } from '../../shared/problem.ts';
+import { messageOf, type Problem, ProblemError } from '../../shared/problem.ts';
 import { engineFailed } from '../../shared/texts/desktop.ts';
 import { engineGone } from '../../shared/texts/engine.ts';
 import { connectToEngine, type EngineConnection } from '../engine/control-client.ts';
 import { socketPath } from '../engine/control-wire.ts';
 import type { Home } from '../platform/home.ts';
+import { CLI } from './command-line.ts';
 
 const FIRST_RETRY_MS = 250;
+const TROUBLE_AT_RETRY_MS = FIRST_RETRY_MS * 4;
 const LONGEST_RETRY_MS = 30_000;
 const LOOK_FOR_ENGINE_MS = 2000;
 const STOP_WAIT_MS = 15_000;
 
 export interface EngineLaunch {
   home: Home;
-  /** The built CLI, which this process's own program runs as Node. */
-  cli: string;
   onStarted(pid: number): void;
-  onState(state: EngineState): void;
+  onState(): void;
+  /** Restarting has not helped, several times over. */
+  onTrouble(problem: Problem): void;
 }
 
 /** Keeps a line to the engine: attaches to one that runs, starts one otherwise, and starts it again if it dies. */
@@ -66,7 +68,9 @@ export class EngineLink implements Control {
       }
       if (this.closing) return;
       if (Date.now() - began > LONGEST_RETRY_MS) retryMs = FIRST_RETRY_MS;
-      this.setState({ phase: 'failed', problem: engineFailed(this.lastWords.trim()) });
+      const problem = engineFailed(this.lastWords.trim());
+      this.setState({ phase: 'failed', problem });
+      if (retryMs === TROUBLE_AT_RETRY_MS) this.launch.onTrouble(problem);
       await this.pause(retryMs);
       retryMs = Math.min(retryMs * 2, LONGEST_RETRY_MS);
     }
@@ -97,7 +101,7 @@ export class EngineLink implements Control {
 
   private async start(): Promise<EngineConnection> {
     if (this.state.phase === 'stopped') this.setState({ phase: 'starting' });
-    const child = spawn(process.execPath, [this.launch.cli, 'run'], {
+    const child = spawn(process.execPath, [CLI, 'run'], {
       cwd: '/',
       env: { ...process.env, ELECTRON_RUN_AS_NODE: '1', SYNCBOX_HOME: this.launch.home.root },
       stdio: ['ignore', 'ignore', 'pipe'],
@@ -137,6 +141,6 @@ export class EngineLink implements Control {
 
   private setState(state: EngineState): void {
     this.state = state;
-    this.launch.onState(state);
+    this.launch.onState();
   }
 }

@@ -34,22 +34,22 @@ export function serveWindow(contents: WebContents, services: WindowServices): Se
   const subscriptions = new Map<string, () => void>();
   const waiting: [string, unknown][] = [];
   const flush = (): void => {
-    if (!contents.isDestroyed()) contents.send(CHANNELS.events, waiting.splice(0));
+    if (waiting.length > 0 && !contents.isDestroyed()) contents.send(CHANNELS.events, waiting.splice(0));
   };
   const send = (name: string, payload: unknown): void => {
     if (waiting.push([name, payload]) === 1) setTimeout(flush, BATCH_MS);
   };
 
-  contents.ipc.handle(CHANNELS.call, async (event, name: unknown, params: unknown): Promise<Reply> => {
-    if (!trusted(event)) return { problem: badCall(String(name), 'unknown sender') };
-    try {
-      const result = await dispatch(services, String(name), params);
-      // Events that came before this answer must not arrive after it, and undo it.
-      if (waiting.length > 0) flush();
-      return { result };
-    } catch (error) {
-      return { problem: problemOf(error) };
-    }
+  contents.ipc.handle(CHANNELS.call, async (event, name: unknown, params: unknown) => {
+    const reply: Reply = trusted(event)
+      ? await dispatch(services, String(name), params).then(
+          (result) => ({ result }),
+          (error: unknown) => ({ problem: problemOf(error) }),
+        )
+      : { problem: badCall(String(name), 'unknown sender') };
+    // Events that came before this answer must not arrive after it, and undo it.
+    flush();
+    return JSON.stringify(reply);
   });
   contents.ipc.on(CHANNELS.subscribe, (event, name: unknown) => {
     if (!trusted(event) || typeof name !== 'string' || name.startsWith('desktop.') || subscriptions.has(name)) return;

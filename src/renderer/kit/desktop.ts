@@ -37,3 +37,9 @@ export const reveal = (path: string): Promise<void> => call('desktop.reveal', { 
 export const openFolder = (path: string): Promise<void> => call('desktop.openFolder', { path });
 export const pickPath = (kind: 'file' | 'folder', near?: string): Promise<string | undefined> =>
   call('desktop.pick', { kind, near });
+
+/** Returns a function that writes the user's home folder as `~`. */
+export function useTilde(): (path: string) => string {
+  const { userHome } = useDesktop();
+  return (path) => (path.startsWith(`${userHome}/`) ? `~${path.slice(userHome.length)}` : path);
+}

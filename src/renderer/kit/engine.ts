@@ -1,5 +1,5 @@
 import { useCallback, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Bridge, CallName, CallParams, CallResult, WindowEvents } from '../../shared/desktop.ts';
+import type { Bridge, CallName, CallParams, CallResult, Reply, WindowEvents } from '../../shared/desktop.ts';
 import { type Problem, ProblemError, problemOf } from '../../shared/problem.ts';
 
 type EventName = keyof WindowEvents;
@@ -13,7 +13,7 @@ bridge.onEvents((events) => {
 
 /** Calls the engine or the desktop. A failure rejects with a `ProblemError`. */
 export async function call<Name extends CallName>(name: Name, params: CallParams<Name>): Promise<CallResult<Name>> {
-  const reply = await bridge.call(name, params);
+  const reply: Reply = JSON.parse(await bridge.call(name, params));
   if ('problem' in reply) throw new ProblemError(reply.problem);
   return reply.result as CallResult<Name>;
 }

@@ -1,7 +1,7 @@
 import type { LucideIcon } from 'lucide-preact';
 import type { ComponentType } from 'preact';
 import type { Text } from '../../shared/text.ts';
-import { Store } from './store.ts';
+import { Store, useStore } from './store.ts';
 
 /** The default export of `src/renderer/NAME/tab.tsx`. The build finds it; nothing else needs to name it. */
 export interface Tab {
@@ -22,4 +22,9 @@ export const route = new Store(location.hash.slice(1) || 'activity');
 /** `settings/NAME` leads to the settings of the tab NAME. */
 export function showTab(id: string): void {
   route.set(id);
+}
+
+/** The part after the slash in what `showTab` was last given. */
+export function useSubview(): string | undefined {
+  return useStore(route).split('/')[1];
 }

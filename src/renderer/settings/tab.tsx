@@ -1,11 +1,10 @@
 import { Settings as SettingsIcon } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { text } from '../../shared/text.ts';
-import { Page, Segmented, showTab, type Tab, useText } from '../kit/index.ts';
-import { useStore } from '../kit/store.ts';
-import { route } from '../kit/tab.ts';
+import { Page, Segmented, showTab, type Tab, useSubview, useText } from '../kit/index.ts';
 import { allTabs } from '../shell/tabs.ts';
 import { GeneralSettings } from './general.tsx';
+import { SyncSettings } from './sync.tsx';
 
 const title = text('Settings', '設定');
 
@@ -13,9 +12,10 @@ function SettingsView(): JSX.Element {
   const t = useText();
   const groups = [
     { id: 'general', title: text('General', '一般'), Settings: GeneralSettings },
+    { id: 'sync', title: text('Sync', '同期'), Settings: SyncSettings },
     ...allTabs().filter((tab) => tab.Settings),
   ];
-  const [, id] = useStore(route).split('/');
+  const id = useSubview();
   const group = groups.find((candidate) => candidate.id === id) ?? groups[0]!;
   const chooser = (
     <Segmented

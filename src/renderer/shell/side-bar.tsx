@@ -1,9 +1,10 @@
-import type { ComponentChildren, JSX } from 'preact';
+import type { JSX } from 'preact';
 import { showTab, type Tab, useText } from '../kit/index.ts';
 import { Logo } from './logo.tsx';
+import { SideStatus } from './side-status.tsx';
 import { allTabs } from './tabs.ts';
 
-export function SideBar({ current, children }: { current: Tab; children?: ComponentChildren }): JSX.Element {
+export function SideBar({ current }: { current: Tab }): JSX.Element {
   const t = useText();
   const tabs = allTabs();
   const onKeyDown = (event: KeyboardEvent): void => {
@@ -35,7 +36,7 @@ export function SideBar({ current, children }: { current: Tab; children?: Compon
           </button>
         ))}
       </div>
-      {children}
+      <SideStatus />
     </nav>
   );
 }

@@ -1,3 +1,4 @@
+import type { Notice } from '../notice.ts';
 import type { Problem } from '../problem.ts';
 import { text } from '../text.ts';
 
@@ -11,4 +12,23 @@ export const commandTaken = (path: string): Problem => ({
   code: 'command-taken',
   title: text(`${path} already exists.`, `${path} はすでに存在します。`),
   remedy: text('Use that one, or remove it and try again.', 'そのまま使うか、削除してからもう一度お試しください。'),
+});
+
+export const problemNotice = ({ code, title, remedy }: Problem): Notice => ({
+  level: 'problem',
+  category: code,
+  title,
+  body: remedy,
+  target: { tab: 'activity' },
+});
+
+export const stillRunning = (): Notice => ({
+  level: 'normal',
+  category: 'still-running',
+  title: text('SYNCBOX keeps running', 'SYNCBOX は動作を続けています'),
+  body: text(
+    'To see the window again, use the tray icon or start SYNCBOX again.',
+    'ウィンドウは、トレイのアイコンから、または SYNCBOX をもう一度起動すると開きます。',
+  ),
+  target: { tab: 'activity' },
 });

@@ -1,0 +1,22 @@
+import { globSync } from 'tinyglobby';
+
+/** Gives the window the list of its tabs, so that a new tab touches only its own folder. */
+export const findTabs = {
+  name: 'tabs',
+  setup({ onResolve, onLoad }) {
+    const files = globSync('src/renderer/*/tab.tsx').sort();
+    const imports = files.map((file, index) => `import tab${index} from './${file}';`).join('');
+    const contents = `${imports} export default [${files.map((_, index) => `tab${index}`)}];`;
+    onResolve({ filter: /^virtual:tabs$/ }, ({ path }) => ({ path, namespace: 'tabs' }));
+    onLoad({ filter: /./, namespace: 'tabs' }, () => ({ contents, resolveDir: '.' }));
+  },
+};
+
+/** zod's messages in some fifty other languages are half its size, and every command would parse them. */
+export const englishZod = {
+  name: 'English zod',
+  setup({ onLoad }) {
+    const contents = "export { default as en } from './en.js';";
+    onLoad({ filter: /node_modules\/zod\/v4\/locales\/index\.js$/ }, () => ({ contents }));
+  },
+};

@@ -1,0 +1,28 @@
+// `node scripts/setup.js [NEED…]` installs the npm dependencies and what each NEED asks for, and builds.
+import { build, ensureDependencies } from './setup/dependencies.js';
+import { ensureElectron } from './setup/electron.js';
+import { ensurePrograms } from './setup/programs.js';
+import { fail, say } from './setup/shell.js';
+
+const onLinux = process.platform === 'linux';
+
+const PROGRAMS = {
+  servers: ['rsync', 'ssh', 'sshd', 'ps', 'redis-server', 'ffmpeg', 'openssl'],
+  shells: ['shellcheck', 'dash', 'dropbear', 'fish', 'tcsh', ...(onLinux ? ['busybox'] : [])],
+  desktop: onLinux ? ['Xvfb', 'dbus-daemon', 'dbus-send', 'dunst'] : [],
+  screenshots: ['trayer', 'xdotool', 'import'],
+  installs: ['git', 'xdotool', '7za'],
+};
+
+const needs = process.argv.slice(2);
+const unknown = needs.find((need) => !PROGRAMS[need]);
+if (unknown) fail(`There is no set-up for "${unknown}". Choose from: ${Object.keys(PROGRAMS).join(', ')}.`);
+
+ensureDependencies();
+const missing = ensurePrograms(needs.flatMap((need) => PROGRAMS[need]));
+// What needs the virtual desktop notices by itself when that is missing.
+const essential = missing.filter((name) => !PROGRAMS.desktop.includes(name));
+if (essential.length > 0) fail(`Install these programs, then try again: ${essential.join(', ')}.`);
+if (missing.length > 0) say(`There is no virtual desktop without ${missing.join(', ')}.`);
+else if (needs.includes('desktop') && onLinux) ensureElectron();
+build();

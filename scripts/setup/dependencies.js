@@ -1,0 +1,26 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fail, PROJECT, run, say } from './shell.js';
+
+const readJson = (...path) => JSON.parse(readFileSync(join(PROJECT, ...path), 'utf8'));
+
+function upToDate() {
+  return Object.entries(readJson('package-lock.json').packages).every(([folder, { version, optional }]) => {
+    if (folder === '' || optional) return true;
+    return existsSync(join(PROJECT, folder, 'package.json')) && readJson(folder, 'package.json').version === version;
+  });
+}
+
+export function ensureDependencies() {
+  if (upToDate()) return;
+  say('Installing the npm dependencies.');
+  // These flags outrank what an enclosing `npm install --global` or `npm pack --dry-run` passes down.
+  const here = ['--global=false', '--location=project', `--prefix=${PROJECT}`, '--include=dev', '--dry-run=false'];
+  if (!run(['npm', 'install', '--no-save', '--ignore-scripts', '--no-audit', '--no-fund', ...here])) {
+    fail('npm could not install the dependencies. Check the network, then try again.');
+  }
+}
+
+export function build() {
+  if (!run([process.execPath, 'scripts/build.js'])) fail('The build failed.');
+}
