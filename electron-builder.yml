@@ -11,15 +11,12 @@ directories:
 files:
   - dist
   - LICENSE
-  - '!**/node_modules/@photostructure/sqlite/{src,doc,prebuilds/win32-*}'
-  - '!**/node_modules/ssh2/{test,examples,util}'
-  - '!**/node_modules/{cpu-features,nan,buildcheck}'
 # The engine and the CLI run as plain Node, which must see users' .asar files as files and so cannot read ours.
 asarUnpack:
   - dist/*.js
   - dist/package.json
   - '!dist/desktop.js'
-  - node_modules/**
+  - dist/prebuilds/**
 extraResources:
   - from: assets/package/syncbox
     to: bin/syncbox

@@ -1,18 +1,17 @@
 import { build } from 'esbuild';
-import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { licenceNotices } from './build/licences.js';
-import { englishZod, findTabs } from './build/plugins.js';
+import { englishZod, findTabs, sqliteBesideBundle } from './build/plugins.js';
 
 process.chdir(`${import.meta.dirname}/..`);
 rmSync('dist', { recursive: true, force: true });
 
 // A `NAME.child.ts` runs as a process or thread of its own; see platform/bundled.ts.
 const children = globSync('src/main/**/*.child.ts').map((file) => [basename(file, '.ts'), file]);
-// `dependencies` are the libraries with native parts. All others are bundled, which halves a command's start.
-const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
+// Every library is bundled: commands start in half the time, and an install fetches and compiles nothing.
 const common = { bundle: true, metafile: true, absWorkingDir: process.cwd(), legalComments: 'none' };
 const forNode = {
   ...common,
@@ -20,13 +19,14 @@ const forNode = {
   format: 'esm',
   platform: 'node',
   target: 'node20',
-  external: ['electron', ...Object.keys(dependencies)],
+  // The last two are ssh2's optional native parts.
+  external: ['electron', 'cpu-features', '*/sshcrypto.node'],
   // Names stay, for stack traces.
   minifyWhitespace: true,
   minifySyntax: true,
   lineLimit: 500,
   loader: { '.sh': 'text' },
-  plugins: [englishZod],
+  plugins: [englishZod, sqliteBesideBundle],
   // Bundled CommonJS libraries still require Node's own modules.
   banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
 };
@@ -55,6 +55,10 @@ const results = await Promise.all([
 
 cpSync('src/renderer/index.html', 'dist/renderer/index.html');
 cpSync('assets/icons', 'dist/icons', { recursive: true });
+cpSync('node_modules/@photostructure/sqlite/prebuilds', 'dist/prebuilds', {
+  recursive: true,
+  filter: (path) => !path.includes('win32'),
+});
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licenceNotices(results));
 // In the packaged app, dist/ is unpacked without the package.json that says this.
 writeFileSync('dist/package.json', '{ "type": "module" }\n');

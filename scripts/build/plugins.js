@@ -20,3 +20,13 @@ export const englishZod = {
     onLoad({ filter: /node_modules\/zod\/v4\/locales\/index\.js$/ }, () => ({ contents }));
   },
 };
+
+/** SQLite looks for its prebuilt binaries in its own package; the build copies them beside the bundle. */
+export const sqliteBesideBundle = {
+  name: 'SQLite beside the bundle',
+  setup({ onResolve, onLoad }) {
+    const contents = "import load from 'node-gyp-build/index.js'; export default () => load(import.meta.dirname);";
+    onResolve({ filter: /^node-gyp-build$/ }, ({ path }) => ({ path, namespace: 'sqlite' }));
+    onLoad({ filter: /./, namespace: 'sqlite' }, () => ({ contents, resolveDir: '.' }));
+  },
+};

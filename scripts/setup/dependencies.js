@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { fail, PROJECT, run, say } from './shell.js';
 
@@ -11,7 +11,22 @@ function upToDate() {
   });
 }
 
+/**
+ * To build for `npm install --global GIT_URL`, npm runs a second install in a temporary clone. That one inherits
+ * --global and so links the clone into place; the package is then unpacked through the link, and deleted with the clone.
+ */
+function unlinkTemporaryClone() {
+  const { _PACOTE_NO_PREPARE_: inClone, npm_config_global_prefix: prefix } = process.env;
+  if (!inClone || !prefix) return;
+  const target = join(prefix, 'lib/node_modules/syncbox');
+  if (!existsSync(target) || !lstatSync(target).isSymbolicLink() || realpathSync(target) !== realpathSync(PROJECT))
+    return;
+  rmSync(target);
+  mkdirSync(target);
+}
+
 export function ensureDependencies() {
+  unlinkTemporaryClone();
   if (upToDate()) return;
   say('Installing the npm dependencies.');
   // These flags outrank what an enclosing `npm install --global` or `npm pack --dry-run` passes down.
