@@ -1,0 +1,117 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import type { Readable, Writable } from 'node:stream';
+import { text as readAll } from 'node:stream/consumers';
+import { ProblemError } from '../../shared/problem.ts';
+import { missingProgram } from '../../shared/texts/connection.ts';
+import type { Channel } from './link.ts';
+import { quote } from './quote.ts';
+import type { Shell } from './shell.ts';
+import type { Throttle } from './throttle.ts';
+
+export interface RsyncJob {
+  direction: 'up' | 'down';
+  /** The source, or the staging folder, on this computer. */
+  localFolder: string;
+  /** The staging folder, or the source, on the server. */
+  serverFolder: string;
+  paths: readonly string[];
+  /** Folders at the destination that may hold a similar file under the same path, best first. */
+  bases: readonly string[];
+  compress: boolean;
+  throttle: Throttle;
+  onBytes(count: number): void;
+}
+
+export interface RsyncResult {
+  /** `partial`: some files may have arrived, and each must be judged on its own. */
+  outcome: 'whole' | 'partial' | 'failed';
+  errors: string;
+}
+
+/** rsync's "remote shell": it tells us the server's command on descriptor 3, then relays 4 and 5. */
+const RELAY = `sh -c 'shift; echo "$*" >&3; exec 6<&0; cat <&6 >&4 & exec cat <&5' relay`;
+const SILENCE_SECONDS = 30;
+
+function argumentsFor({ direction, bases, compress }: RsyncJob): string[] {
+  return [
+    ...['--links', '--times', '--perms', '--chmod=Du+rwx,ug-s', '--ignore-times', '--from0', '--files-from=-'],
+    // Staging is private, so no temporary names are needed, and what an interrupted run wrote stays for the next.
+    '--inplace',
+    // The suffix marks our processes for the lock's staleness test.
+    ...['--suffix=.syncbox', `--timeout=${SILENCE_SECONDS}`, '--blocking-io', '--rsh', RELAY],
+    ...(compress ? ['--compress'] : []),
+    ...(bases.length === 0 ? ['--whole-file'] : []),
+    // Versions of rsync differ in how they quote for the server, so no real path goes through them.
+    ...bases.map((folder, index) => `--copy-dest=${direction === 'up' ? `/basis${index}` : folder}`),
+    ...(direction === 'up' ? ['./', 'server:./'] : ['server:./', './']),
+  ];
+}
+
+function serverCommand(words: string, { serverFolder, bases, direction }: RsyncJob): string {
+  const real = words
+    .trim()
+    .split(' ')
+    .map((word) => word.replace(/\/basis(\d)$/, (_, index: string) => bases[Number(index)] ?? ''));
+  const folder = quote(serverFolder);
+  return `${direction === 'up' ? `mkdir -p ${folder} && ` : ''}cd ${folder} && exec ${real.map(quote).join(' ')}`;
+}
+
+/** Runs one rsync, whose other end takes over `shell`. */
+export async function runRsync(job: RsyncJob, shell: Shell, signal: AbortSignal): Promise<RsyncResult> {
+  const env = { ...process.env, LC_ALL: 'C' };
+  const child = spawn('rsync', argumentsFor(job), { cwd: job.localFolder, env, stdio: Array(6).fill('pipe') });
+  const [list, , errors, command, toServer, fromServer] = child.stdio as unknown as [
+    Writable,
+    Readable,
+    Readable,
+    Readable,
+    Readable,
+    Writable,
+  ];
+  const stop = (): void => void child.kill();
+  let messages = '';
+  const collect = (chunk: Buffer): void => void (messages = (messages + chunk).slice(0, 200_000));
+  for (const stream of child.stdio) stream?.on('error', () => {});
+  errors.on('data', collect);
+  child.stdout?.resume();
+  signal.addEventListener('abort', stop);
+
+  const relay = (channel: Channel): void => {
+    const meter = job.throttle.meter(job.onBytes);
+    channel.errors.on('data', collect).resume();
+    (job.direction === 'up' ? toServer.pipe(meter) : toServer).pipe(channel.input);
+    (job.direction === 'down' ? channel.output.pipe(meter) : channel.output).pipe(fromServer);
+    child.once('exit', () => meter.destroy());
+  };
+  command.once('data', (words: Buffer) => void shell.become(serverCommand(words.toString(), job)).then(relay, stop));
+  list.end(job.paths.map((path) => `./${path}\0`).join(''));
+
+  try {
+    if (signal.aborted) stop();
+    const [code] = await once(child, 'exit');
+    signal.throwIfAborted();
+    if (code === 0) return { outcome: 'whole', errors: '' };
+    fromServer.end();
+    toServer.destroy();
+    // The last words of both ends may still be on their way.
+    await once(errors, 'close', { signal: AbortSignal.timeout(200) }).catch(() => {});
+    return { outcome: code === 23 || code === 24 ? 'partial' : 'failed', errors: messages.trim() };
+  } catch (error) {
+    throw (error as NodeJS.ErrnoException).code === 'ENOENT' ? new ProblemError(missingProgram('rsync')) : error;
+  } finally {
+    signal.removeEventListener('abort', stop);
+    shell.channel.close();
+    for (const stream of child.stdio) stream?.destroy();
+  }
+}
+
+/** The version of this computer's rsync. */
+export async function localRsyncVersion(): Promise<string> {
+  const child = spawn('rsync', ['--version']);
+  try {
+    return (await Promise.all([readAll(child.stdout), once(child, 'exit')]))[0];
+  } catch {
+    throw new ProblemError(missingProgram('rsync'));
+  }
+}
