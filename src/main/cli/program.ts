@@ -1,6 +1,8 @@
 import { Command } from 'commander';
 import { version } from '../../../package.json';
 import { addEngineCommands } from './engine-commands.ts';
+import { addSyncCommands } from './sync-commands.ts';
+import { addSystemCommands } from './system-commands.ts';
 
 const GUIDE = `
 Start here:
@@ -16,7 +18,11 @@ export function createProgram(): Command {
     .version(version)
     .addHelpText('after', GUIDE)
     .showHelpAfterError('Add --help to see how it is used.')
+    // Otherwise `restore --version V` would print ours.
+    .enablePositionalOptions()
     .exitOverride();
+  addSyncCommands(program);
   addEngineCommands(program);
+  addSystemCommands(program);
   return program;
 }

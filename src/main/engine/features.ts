@@ -3,4 +3,6 @@ import type { Feature, FeatureContext } from '../platform/feature.ts';
 type Loader = (context: FeatureContext) => Promise<Feature<Record<never, never>>>;
 
 /** Loaded on first use, so that a CLI command pays only for its own feature. */
-export const featureLoaders: Record<string, Loader> = {};
+export const featureLoaders: Record<string, Loader> = {
+  sync: async (context) => (await import('../sync/feature.ts')).createSync(context),
+};

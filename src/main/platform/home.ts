@@ -1,6 +1,6 @@
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 
 /** Where a device keeps its own things. `LOCK` and `store/`, a server's things, may lie beside them. */
 export interface Home {
@@ -19,4 +19,9 @@ export function openHome(root: string = process.env.SYNCBOX_HOME || join(homedir
 
 export function expandTilde(path: string): string {
   return path.replace(/^~(?=\/|$)/, () => homedir());
+}
+
+/** Resolves links in as much of a path as exists. */
+export function physicalPath(path: string): string {
+  return existsSync(path) ? realpathSync(path) : join(physicalPath(dirname(path)), basename(path));
 }

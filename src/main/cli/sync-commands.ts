@@ -1,0 +1,144 @@
+import { Argument, type Command } from 'commander';
+import type { Control } from '../../shared/control/index.ts';
+import type { SyncStatus, Transfer } from '../../shared/control/sync.ts';
+import { statusLine } from '../../shared/status.ts';
+import { counted, formatBytes, type Text, text } from '../../shared/text.ts';
+import { addHistoryCommands } from './history-commands.ts';
+import { addInitCommand } from './init-command.ts';
+import { EXIT, print, printJson, printProblem, translate } from './terminal.ts';
+import { withEngine } from './with-engine.ts';
+
+const PROGRESS_AFTER_MS = 1000;
+
+function describeTransfer({ direction, path, bytes, totalBytes, bytesPerSecond }: Transfer): Text {
+  const amount = `${formatBytes(bytes)}/${formatBytes(totalBytes)} ${formatBytes(bytesPerSecond)}/s ${path}`;
+  return direction === 'up'
+    ? text(`Sending ${amount}`, `送信中 ${amount}`)
+    : text(`Receiving ${amount}`, `受信中 ${amount}`);
+}
+
+/** Shows a bar once `work` has turned out to be long. */
+async function withProgress<T>(engine: Control, work: () => Promise<T>): Promise<T> {
+  const bar = new (await import('./progress-bar.ts')).ProgressBar();
+  const startedAt = Date.now();
+  let mostPending = 1;
+  const unsubscribe = engine.on('sync.status', (status) => {
+    mostPending = Math.max(mostPending, status.pending);
+    if (Date.now() - startedAt < PROGRESS_AFTER_MS) return;
+    const large = status.transfers.find(({ files }) => files === 1);
+    if (large) bar.update(large.bytes / Math.max(large.totalBytes, 1), describeTransfer(large));
+    else bar.update(1 - status.pending / mostPending, statusLine(status));
+  });
+  try {
+    return await work();
+  } finally {
+    unsubscribe();
+    bar.clear();
+  }
+}
+
+function printConflicts({ conflicts }: SyncStatus): void {
+  for (const { path, copy } of conflicts)
+    print(text(`Conflict: ${path}; the other version is ${copy}`, `競合: ${path}（もう一方は ${copy}）`));
+  if (conflicts.length > 0)
+    print(
+      text(
+        '  Settle with `syncbox settle PATH mine|theirs|both`.',
+        '  `syncbox settle パス mine|theirs|both` で解決できます。',
+      ),
+    );
+}
+
+async function sync(engine: Control): Promise<void> {
+  engine.on('notice', ({ category, body }) => category === 'sync-keep' && print(body));
+  const { sent, received, left } = await withProgress(engine, () => engine.call('sync.now', {}));
+  if (sent + received > 0)
+    print(text(`Sent ${counted(sent, 'change')}, received ${received}.`, `送信 ${sent} 件、受信 ${received} 件。`));
+  else if (left.length === 0) print(text('Up to date.', '最新の状態です。'));
+  printConflicts(await engine.call('sync.status', {}));
+  left.forEach(printProblem);
+  if (left.length > 0) process.exitCode = EXIT.itemsLeft;
+}
+
+async function status({ json }: { json?: boolean }): Promise<void> {
+  const current = await withEngine((engine) => engine.call('sync.status', {}));
+  const problems = current.problems.map(({ path, code, title, remedy }) => ({
+    path,
+    code,
+    title: translate(title),
+    remedy: translate(remedy),
+  }));
+  if (json)
+    return printJson({
+      ...current,
+      conflicts: [...new Set(current.conflicts.map(({ path }) => path))],
+      conflictCopies: current.conflicts,
+      problems,
+    });
+  const line = translate(statusLine(current));
+  if (line !== problems[0]?.title) print(line);
+  if (current.configured) print(`${current.folder} ⇄ ${current.server}`);
+  for (const transfer of current.transfers) print(describeTransfer(transfer));
+  for (const { title, remedy } of problems) print(`${title}\n  ${remedy}`);
+  printConflicts(current);
+}
+
+async function doctor({ json }: { json?: boolean }): Promise<void> {
+  const found = await withEngine((engine) => engine.call('sync.doctor', {}));
+  const checks = found.map(({ name, ok, detail, remedy }) => ({
+    name: translate(name),
+    ok,
+    detail: translate(detail),
+    remedy: remedy && translate(remedy),
+  }));
+  if (json) printJson(checks);
+  else
+    for (const { name, ok, detail, remedy } of checks)
+      print(`${ok ? '✓' : '✗'} ${name}: ${detail}${remedy ? `\n    ${remedy}` : ''}`);
+  if (checks.some(({ ok }) => !ok)) process.exitCode = EXIT.failed;
+}
+
+async function answerDeletions(answer: 'confirm' | 'reject'): Promise<void> {
+  const { count } = await withEngine((engine) => withProgress(engine, () => engine.call('sync.deletions', { answer })));
+  if (answer === 'confirm')
+    print(text(`Removed ${counted(count, 'file')}, into history.`, `${count} 件を削除し、履歴に移しました。`));
+  else print(text(`Brought back ${counted(count, 'file')}.`, `${count} 件を元に戻しました。`));
+}
+
+export function addSyncCommands(program: Command): void {
+  program.commandsGroup('Sync:');
+  addInitCommand(program);
+  program
+    .command('sync')
+    .description('compare both sides in full, and sync until nothing is left')
+    .addHelpText('after', '\nWaits up to 30 s for a held lock. Exits with 3 if some files are left, and lists them.')
+    .action(() => withEngine(sync));
+  program
+    .command('status')
+    .description('show the state, problems and conflicts')
+    .option('--json', 'print JSON')
+    .action(status);
+  program
+    .command('pause')
+    .description('stop syncing and disconnect, until `resume`')
+    .action(() =>
+      withEngine((engine) => engine.call('sync.pause', {})).then(() => print(text('Paused.', '一時停止しました。'))),
+    );
+  program
+    .command('resume')
+    .description('go on syncing')
+    .action(() =>
+      withEngine((engine) => engine.call('sync.resume', {})).then(() => print(text('Resumed.', '再開しました。'))),
+    );
+  addHistoryCommands(program);
+  program
+    .command('deletions')
+    .description('answer a held mass deletion: confirm removes the files everywhere, reject brings them back')
+    .addArgument(new Argument('<answer>').choices(['confirm', 'reject']))
+    .action(answerDeletions);
+  program
+    .command('doctor')
+    .description('check login, tools, space, lock, markers and watch limits')
+    .option('--json', 'print JSON')
+    .action(doctor);
+}

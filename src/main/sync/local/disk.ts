@@ -1,0 +1,88 @@
+import { execFile } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { closeSync, constants, fsync, lstatSync, openSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { promisify } from 'node:util';
+import { kindOf } from '../../server/stat-records.ts';
+import type { Entry } from '../plan/tree.ts';
+
+/** Never through a link, and never hanging on a pipe that took the file's name. */
+const READ_FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+/** Beyond this, one flush of the whole disk is faster than one for each file. */
+export const FLUSH_SINGLY_UP_TO = 32;
+
+export function codeOf(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}
+
+/** Nothing, if the name is not there. Any other failure throws. */
+export function statOf(file: string): Stats | undefined {
+  try {
+    return lstatSync(file, { throwIfNoEntry: false });
+  } catch (error) {
+    if (codeOf(error) === 'ENOTDIR') return undefined;
+    throw error;
+  }
+}
+
+/** Nothing, for a pipe, socket or device. */
+export function entryOf(name: string, stats: Stats): Entry | undefined {
+  const kind = kindOf(stats.mode);
+  if (kind === 'special') return undefined;
+  const { size, mtimeMs: mtime, ctimeMs: ctime, ino: inode, birthtimeMs: born } = stats;
+  return { kind, name, size, mtime, ctime, mode: stats.mode & 0o777, inode, hash: undefined, born };
+}
+
+export function hashOf(content: Buffer): string {
+  return createHash('sha256').update(content).digest('hex');
+}
+
+export function readSmall(file: string, kind: Entry['kind']): Buffer {
+  if (kind === 'link') return readlinkSync(file, 'buffer');
+  const descriptor = openSync(file, READ_FLAGS);
+  try {
+    return readFileSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+export async function hashLarge(file: string, signal: AbortSignal): Promise<string> {
+  const hash = createHash('sha256');
+  const handle = await open(file, READ_FLAGS);
+  try {
+    const buffer = Buffer.allocUnsafe(1 << 20);
+    for (;;) {
+      signal.throwIfAborted();
+      const { bytesRead } = await handle.read(buffer, 0, buffer.length);
+      if (bytesRead === 0) return hash.digest('hex');
+      hash.update(buffer.subarray(0, bytesRead));
+    }
+  } finally {
+    await handle.close();
+  }
+}
+
+async function flushOne(file: string): Promise<void> {
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(file, READ_FLAGS);
+    await promisify(fsync)(descriptor);
+  } catch (error) {
+    // Gone meanwhile, or a folder on a disk that cannot flush those.
+    if (!['ENOENT', 'ENOTDIR', 'ELOOP', 'EINVAL', 'ENOTSUP', 'EACCES'].includes(codeOf(error) ?? '')) throw error;
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+/** Makes files or folders durable. `disk` is any path on their file system. */
+export async function flush(files: readonly string[], disk: string): Promise<void> {
+  if (files.length > FLUSH_SINGLY_UP_TO && process.platform === 'linux') {
+    await promisify(execFile)('sync', ['-f', disk]);
+    return;
+  }
+  for (let start = 0; start < files.length; start += FLUSH_SINGLY_UP_TO) {
+    await Promise.all(files.slice(start, start + FLUSH_SINGLY_UP_TO).map(flushOne));
+  }
+}

@@ -1,0 +1,152 @@
+import type { StatRecord } from '../../server/stat-records.ts';
+import { hashOf } from '../local/disk.ts';
+import type { Observing } from '../plan/observer.ts';
+import type { Entry, Item, Tree } from '../plan/tree.ts';
+import type { Change, JournalRecord } from './journal.ts';
+import { sightingOf, splitPath } from './listing.ts';
+import type { ServerView } from './server-view.ts';
+
+type ChangeOf<Kind> = Extract<Change, { do: Kind }>;
+
+/** Where a record left questions that only a look at the server can answer. */
+export interface Doubts {
+  paths: Set<string>;
+  folders: Set<Item>;
+}
+
+/** Whether the file that the commit found afterwards is the one that it put there. FAT rounds times to 2 s. */
+function isAsPut(change: ChangeOf<'put'>, result: StatRecord): boolean {
+  return result.size === change.size && (result.kind === 'link' || Math.abs(result.mtime - change.mtime) <= 2000);
+}
+
+/** Enters journal records into the tree: the server's new state and, for this device's own, the new agreements. */
+export class RecordApplier {
+  doubts: Doubts = { paths: new Set(), folders: new Set() };
+  private readonly tree: Tree;
+  /** Finds the agreement of a server entry that a move has carried away from it. */
+  private readonly movedFrom = new WeakMap<Entry, Item>();
+
+  constructor(
+    private readonly shared: Observing,
+    private readonly view: ServerView,
+    private readonly deviceId: string,
+  ) {
+    this.tree = shared.tree;
+  }
+
+  /** For a listing that follows: tells it the hashes and authors. */
+  describe(record: JournalRecord): void {
+    const results = new Map(record.results.map((result) => [result.path, result]));
+    for (const change of record.isWhole ? record.changes : []) {
+      const result = results.get(change.path);
+      if (change.do !== 'put' || !result || !isAsPut(change, result)) continue;
+      this.view.described.set(result.stamp, { hash: change.hash, author: record.device });
+    }
+  }
+
+  apply(record: JournalRecord): void {
+    const results = new Map(record.results.map((result) => [result.path, result]));
+    for (const change of record.changes) {
+      const result = results.get(change.path);
+      if (change.do === 'remove') this.remove(change, record, result);
+      else if (change.do === 'look' || !result || !record.isWhole) this.doubt(change);
+      else if (change.do === 'move') this.move(change, record, result);
+      else if (change.do === 'put') this.put(change, record, result);
+      else this.enter(result, change.hash, this.tree.find(change.path)?.server?.author);
+    }
+  }
+
+  private doubt(change: Change): void {
+    this.doubts.paths.add(change.path);
+    if (change.do === 'move') this.doubts.paths.add(change.from);
+  }
+
+  private folderOf(path: string): Item | undefined {
+    const folder = this.tree.find(splitPath(path)[0]);
+    if (folder && this.tree.isFolderOn(folder, 'server')) return folder;
+    if (!this.shared.rules.ignoresWithAncestors(path, false)) this.doubts.paths.add(path);
+    return undefined;
+  }
+
+  private enter(result: StatRecord, hash?: string, author?: string): Item | undefined {
+    const folder = this.folderOf(result.path);
+    // A new folder must not hide what a look finds in it.
+    if (result.kind !== 'folder' || !this.tree.find(result.path)?.server) this.view.noteNews(result.path);
+    const item = folder && this.view.observer.see(folder, folder.path, sightingOf(result));
+    if (item?.server) {
+      item.server.hash ??= hash;
+      item.server.author ??= author;
+      if (!item.local || item.local === item.base?.local) item.churn = undefined;
+      this.tree.unplanned.add(item);
+    }
+    return item;
+  }
+
+  private agreedItemOf(item: Item): Item {
+    return (!item.base && item.server && this.movedFrom.get(item.server)) || item;
+  }
+
+  private put(change: ChangeOf<'put'>, record: JournalRecord, result: StatRecord): void {
+    const isIntact = result.kind === 'folder' || isAsPut(change, result);
+    const item = this.enter(result, isIntact ? change.hash : undefined, record.device);
+    if (!item?.server || !isIntact) return;
+    if (record.deviceId === this.deviceId && change.source) {
+      // This is the only place where an upload becomes an agreement, so one that we did not live to see counts too.
+      const { kind, name } = item.server;
+      const { size, mtime, mode, hash, source } = change;
+      const sent: Entry = { kind, name, size, mtime, ctime: 0, mode, inode: source[0], hash, born: source[1] };
+      const { local } = item;
+      const isStillHere =
+        local?.kind === kind &&
+        local.hash === hash &&
+        local.inode === sent.inode &&
+        local.mtime === mtime &&
+        local.mode === mode;
+      this.tree.setBase(item, { local: isStillHere ? local : sent, server: item.server });
+      return;
+    }
+    if (change.replaces && change.replaces === item.base?.server.hash) this.tree.amendBase(item, { archived: true });
+    const content = change.content === undefined ? undefined : Buffer.from(change.content, 'base64');
+    if (content && item.server !== item.base?.server && hashOf(content) === item.server.hash)
+      item.server.content = content;
+  }
+
+  private remove(change: ChangeOf<'remove'>, record: JournalRecord, survivor: StatRecord | undefined): void {
+    const item = this.tree.find(change.path);
+    if (survivor) return;
+    this.view.noteNews(change.path);
+    if (!item) return;
+    const agreed = this.agreedItemOf(item);
+    const archived =
+      agreed.base?.archived || (change.replaces !== undefined && change.replaces === agreed.base?.server.hash);
+    // After a failure, absence from the results may only mean that the name could not be read.
+    if (record.isWhole) this.tree.clear(item, 'server');
+    else this.doubt(change);
+    if (record.isWhole || item.local)
+      this.tree.amendBase(agreed, { removal: 'removed', archived, deletedOn: undefined });
+  }
+
+  private move(change: ChangeOf<'move'>, record: JournalRecord, result: StatRecord): void {
+    const from = this.tree.find(change.from);
+    const moved = from?.server?.inode === result.inode ? from.server : undefined;
+    const isIntact = moved?.size === result.size && moved.mtime === result.mtime;
+    const to = this.enter(result, isIntact ? moved.hash : undefined, moved?.author);
+    this.view.noteNews(change.from);
+    this.view.noteNews(change.path);
+    // Other ignore rules may apply in the new place.
+    if (to?.server?.kind === 'folder') this.doubts.folders.add(to);
+    if (!from) return;
+    if (!moved) this.doubt(change);
+    if (to?.server && moved) {
+      this.movedFrom.set(to.server, this.agreedItemOf(from));
+      from.forEach((item) => item.base && item.server && this.movedFrom.set(item.server, item));
+      this.tree.relocate(from, to, 'server', to.server);
+    } else if (moved) {
+      this.tree.clear(from, 'server');
+    }
+    const isOurs = record.deviceId === this.deviceId;
+    if (isOurs && change.repeats && to && moved) this.tree.relocateBase(from, to);
+    else if (isOurs && !change.repeats) this.tree.forget(from);
+    else this.tree.amendBase(from, { removal: 'moved' });
+  }
+}

@@ -1,0 +1,97 @@
+import { randomBytes } from 'node:crypto';
+import { quote } from '../../server/quote.ts';
+import type { Server } from '../../server/server.ts';
+import { parseStatRecords } from '../../server/stat-records.ts';
+import { CommitScript } from './commit-script.ts';
+import type { Follower } from './follower.ts';
+import type { Header } from './journal.ts';
+import type { ServerView } from './server-view.ts';
+
+const MAX_REFUSALS = 8;
+
+export interface Commit {
+  /** Writes the commit from the tree as it is now. It is called again after each refusal, and may leave things out. */
+  write(script: CommitScript): Preparation | void;
+  /** The staging folder, as a word for sh; it is removed afterwards. */
+  staging?: string;
+}
+
+/** What must happen before the lock is taken. */
+export interface Preparation {
+  folders?: string[];
+  commands: string[];
+}
+
+export interface CommitResult {
+  outcome: 'whole' | 'partial' | 'empty' | 'refused' | 'failed';
+  errors: string;
+}
+
+/** Runs this device's commits, one at a time, and enters their records into the tree. */
+export class Committer {
+  /** Since when the lock has been found held. */
+  waitingSince?: number;
+  private last: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly server: Server,
+    private readonly view: ServerView,
+    private readonly follower: Follower,
+    private readonly author: Pick<Header, 'device' | 'deviceId'>,
+    private readonly onWaiting: () => void,
+  ) {}
+
+  commit(commit: Commit): Promise<CommitResult> {
+    const result = this.last.then(() => this.commitNow(commit));
+    this.last = result.catch(() => {});
+    return result;
+  }
+
+  private async commitNow(commit: Commit): Promise<CommitResult> {
+    try {
+      for (let refusals = 0; refusals < MAX_REFUSALS;) {
+        const script = new CommitScript(this.server.now());
+        const preparation = commit.write(script);
+        if (script.changes.length === 0) return { outcome: 'empty', errors: '' };
+        const header: Header = { id: randomBytes(6).toString('hex'), ...this.author, changes: script.changes };
+        const { output, errors } = await this.server.run(this.wholeScript(script, header, preparation, commit.staging));
+        const [answer, number, outcome] = output.toString('latin1', 0, output.indexOf('\n')).split(' ');
+        if (answer === 'busy') {
+          this.waitingSince ??= Date.now();
+          this.onWaiting();
+          continue;
+        }
+        this.waitingSince = undefined;
+        if (answer === 'done') {
+          const [epoch, isWhole, results] = [
+            this.server.facts.epoch ?? '',
+            outcome === 'whole',
+            parseStatRecords(output),
+          ];
+          this.follower.applyOwn({ ...header, epoch, number: Number(number), isWhole, results });
+          return { outcome: isWhole ? 'whole' : 'partial', errors };
+        }
+        if (answer !== 'changed') return { outcome: 'failed', errors };
+        refusals++;
+        await this.follower.catchUp();
+        await this.view.examine(script.reliesOn);
+      }
+      return { outcome: 'refused', errors: '' };
+    } finally {
+      this.waitingSince = undefined;
+    }
+  }
+
+  private wholeScript(script: CommitScript, header: Header, preparation: Preparation | void, staging?: string): string {
+    const folders = [...script.foldersToMake, ...(preparation?.folders ?? [])];
+    const steps = [
+      // Checked first, so that nothing is written to the mount point of a disk that is gone.
+      '{ [ -f "$store/head" ] || { echo changed && false; }; }',
+      ...(folders.length > 0 ? [`mkdir -p ${folders.join(' ')}`] : []),
+      ...(preparation?.commands ?? []),
+      `commit ${quote(this.server.facts.epoch ?? '')} ${quote(JSON.stringify(header))}`,
+    ];
+    const cleanUp = staging ? `\nif [ -n "$outcome" ]; then cd / && rm -rf ${staging}; fi` : '';
+    return `root_inode=${this.server.anchor?.inode} outcome=\n${script}\n${steps.join(' &&\n')}${cleanUp}`;
+  }
+}

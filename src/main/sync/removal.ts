@@ -1,0 +1,89 @@
+import { renameSync } from 'node:fs';
+import { ProblemError } from '../../shared/problem.ts';
+import * as texts from '../../shared/texts/sync.ts';
+import { inArgumentBatches } from '../server/quote.ts';
+import { labelledName, readConflictName } from './plan/conflict-names.ts';
+import type { Item } from './plan/tree.ts';
+import type { Session } from './session.ts';
+import { isStillPlanned } from './work/upload.ts';
+
+// The user's own decisions about what goes: `remove`, held deletions and conflicts.
+
+/** Removes items from the server, into its history; every device then follows the journal. Returns the files' count. */
+export async function removeEverywhere(session: Session, paths: readonly string[]): Promise<number> {
+  const { tree, committer } = session.context;
+  const doomed = new Map<string, Item>();
+  for (const path of paths) {
+    const top = tree.find(path);
+    if (!top?.parent || !(top.server || top.base)) throw new ProblemError(texts.notSynced(path));
+    top.forEach((item) => doomed.set(item.path, item));
+  }
+  const isFolder = (item: Item): boolean => (item.server ?? item.local)?.kind === 'folder';
+  const files = [...doomed.values()].filter((item) => !isFolder(item));
+  const folders = [...doomed.values()].filter(isFolder).sort((a, b) => b.path.length - a.path.length);
+  const seen = new Map([...doomed.values()].map((item) => [item, item.server]));
+  for (const batch of inArgumentBatches(
+    [...files, ...folders].map((item) => item.path),
+    2,
+  )) {
+    const items = batch.flatMap((path) => doomed.get(path) ?? []);
+    const { outcome, errors } = await committer.commit({
+      write(script) {
+        // An edit that arrived since the user asked beats the removal.
+        for (const item of items)
+          if (item.server && isStillPlanned({ item, server: seen.get(item) })) script.remove(item, item.server);
+      },
+    });
+    if (outcome !== 'whole' && outcome !== 'empty')
+      throw new ProblemError(texts.transferFailed(batch[0] ?? '', 'server', errors));
+  }
+  for (const item of doomed.values())
+    if (!item.server) tree.amendBase(item, { removal: 'removed', deletedOn: undefined });
+  return files.length;
+}
+
+export function heldDeletions({ scheduler, replica }: Session): Item[] {
+  return replica.state.notes.deletions.holding ? [...scheduler.agenda.unreviewed.keys()] : [];
+}
+
+/** Returns how many files the answer concerned. */
+export function answerDeletions(session: Session, answer: 'confirm' | 'reject'): number {
+  const { tree, state } = session.replica;
+  const held = heldDeletions(session);
+  if (held.length === 0) throw new ProblemError(texts.nothingHeld());
+  const files = held.filter((item) => item.base?.local.kind !== 'folder').length;
+  for (const item of held) {
+    for (const each of [item, ...item.ancestors().filter((folder) => !folder.local || !folder.server)]) {
+      if (answer === 'confirm') tree.amendBase(each, { removal: 'removed' });
+      else tree.setBase(each, undefined);
+    }
+  }
+  state.notes.deletions = { recent: [], holding: false };
+  return files;
+}
+
+/** Settles the conflict that `path` is the copy of, or the name of. What is not kept goes into history. */
+export async function settleConflict(session: Session, path: string, keep: 'mine' | 'theirs' | 'both'): Promise<void> {
+  const { tree, root, scanner, conflictCopies, editor } = session.replica;
+  const named = tree.find(path);
+  const isOfNamed = (other: Item): boolean =>
+    other.parent === named?.parent && readConflictName(other)?.original === named?.name;
+  const copy = named && conflictCopies.has(named) ? named : [...conflictCopies].find(isOfNamed);
+  const label = copy && readConflictName(copy);
+  if (!copy?.parent || !label) throw new ProblemError(texts.noSuchConflict(path));
+  const copyIsMine = label.device === session.context.device;
+  if (keep !== 'both' && copyIsMine !== (keep === 'mine')) return void (await removeEverywhere(session, [copy.path]));
+
+  const target = tree.child(
+    copy.parent,
+    keep === 'both' ? labelledName(copy, label.original, `${label.device} ${label.day}`) : label.original,
+  );
+  if (target.local?.kind === 'folder') throw new ProblemError(texts.restoreBlocked(target.path));
+  if (target.local)
+    editor.place(target, root.fileOf(copy), undefined, target.local, {
+      as: 'replaced',
+      author: target.base?.server.author ?? session.context.device,
+    });
+  else renameSync(root.fileOf(copy), root.fileOf(target));
+  for (const item of [copy, target]) scanner.hint(item.pathOn('local'));
+}

@@ -1,0 +1,90 @@
+import type { Conflict, SyncStatus } from '../../shared/control/sync.ts';
+import type { Problem } from '../../shared/problem.ts';
+import type { Settings } from '../../shared/settings/index.ts';
+import { OFFLINE_CODES } from '../../shared/texts/connection.ts';
+import * as texts from '../../shared/texts/sync.ts';
+import { readConflictName } from './plan/conflict-names.ts';
+import { childPath, SIDES } from './plan/tree.ts';
+import { heldDeletions } from './removal.ts';
+import type { Replica } from './replica.ts';
+import type { Session } from './session.ts';
+
+/** A full disk fails every file alike; a list of all of them would help nobody. */
+const MAX_PROBLEMS = 1000;
+
+/** What is left to see to. It is stored, so that `status` can tell of it with no engine running. */
+export type Outstanding = Pick<SyncStatus, 'pending' | 'conflicts' | 'problems' | 'heldDeletions'>;
+
+export const NOTHING_OUTSTANDING: Outstanding = { pending: 0, conflicts: [], problems: [] };
+
+function conflictsOf({ conflictCopies }: Replica): Conflict[] {
+  return [...conflictCopies].flatMap((copy) => {
+    const label = readConflictName(copy);
+    return label
+      ? [{ path: childPath(copy.parent?.path ?? '', label.original), copy: copy.path, device: label.device }]
+      : [];
+  });
+}
+
+export function outstandingOf(replica: Replica, session: Session | undefined): Outstanding {
+  const { tree, watcher, saveProblem } = replica;
+  const faults = [...tree.faulty].flatMap(
+    (item) => SIDES.map((side) => item.faults?.[side]).find((fault) => typeof fault === 'object') ?? [],
+  );
+  const held = session ? heldDeletions(session).filter((item) => item.base?.local.kind !== 'folder') : [];
+  const general = [
+    saveProblem,
+    watcher?.problem,
+    session?.lockProblem,
+    held.length > 0 ? texts.deletionsHeld(held.length) : undefined,
+  ];
+  const problems: Problem[] = [
+    ...general.filter((problem) => problem !== undefined),
+    ...faults,
+    ...(session?.scheduler.agenda.problems ?? []),
+  ];
+  return {
+    pending: session
+      ? session.scheduler.agenda.pending.size
+      : [...tree.unplanned].filter(
+          ({ local, base }) =>
+            (local ?? base?.local)?.kind !== 'folder' && local !== base?.local && !(base?.deletedOn && !local),
+        ).length,
+    conflicts: conflictsOf(replica),
+    problems: problems.slice(0, MAX_PROBLEMS),
+    heldDeletions:
+      held.length > 0 ? { count: held.length, examples: held.slice(0, 5).map((item) => item.path) } : undefined,
+  };
+}
+
+export interface Condition {
+  isRunning: boolean;
+  /** Why there is no session. */
+  halt?: Problem;
+  session?: Session;
+  outstanding: Outstanding;
+}
+
+function stateOf(settings: Settings, { isRunning, halt, session, outstanding }: Condition): SyncStatus['state'] {
+  if (!isRunning) return 'stopped';
+  if (!settings['sync.server']) return 'attention';
+  if (settings['sync.paused']) return 'paused';
+  if (halt) return OFFLINE_CODES.includes(halt.code) ? 'offline' : 'attention';
+  if (outstanding.heldDeletions || session?.lockProblem) return 'attention';
+  if (!session?.isQuiet) return 'syncing';
+  return outstanding.problems.length > 0 ? 'attention' : 'idle';
+}
+
+export function statusOf(settings: Settings, condition: Condition): Omit<SyncStatus, 'transfers'> {
+  const configured = settings['sync.server'] !== '';
+  const halt = configured ? condition.halt : texts.notSetUp();
+  const { outstanding } = condition;
+  return {
+    state: stateOf(settings, condition),
+    configured,
+    folder: settings['sync.folder'],
+    server: settings['sync.server'],
+    ...outstanding,
+    problems: halt ? [halt, ...outstanding.problems] : outstanding.problems,
+  };
+}

@@ -1,0 +1,306 @@
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Activity, SyncStatus } from '../../shared/control/sync.ts';
+import { type Problem, ProblemError, problemOf } from '../../shared/problem.ts';
+import { OFFLINE_CODES } from '../../shared/texts/connection.ts';
+import * as texts from '../../shared/texts/sync.ts';
+import type { FeatureContext } from '../platform/feature.ts';
+import { tryProcessLock } from '../platform/process-lock.ts';
+import type { Item } from './plan/tree.ts';
+import { Replica } from './replica.ts';
+import { Reporting } from './reporting.ts';
+import { Session } from './session.ts';
+import { connectAsSetUp } from './setup.ts';
+import { isDamagedDatabase, State } from './state.ts';
+import { NOTHING_OUTSTANDING, type Outstanding, outstandingOf, statusOf } from './status.ts';
+import { Upkeep } from './upkeep.ts';
+
+const STATUS_EVERY_MS = 100;
+const OTHER_PROCESS_WAIT_MS = 30_000;
+/** After these the local view cannot be trusted, so the folder is opened afresh. */
+const LOCAL_HALTS = ['local-folder-missing', 'bad-ignore-file', 'unexpected'];
+/** Each try shows in the server's log, and many would get this computer banned. */
+const REFUSALS = ['login-refused', 'key-locked', 'changed-host-key', 'unknown-host-key', 'revoked-host-key'];
+
+function retryDelay({ code }: Problem, failures: number): number {
+  if (code === 'local-folder-missing' || code === 'bad-ignore-file') return 1000;
+  return REFUSALS.includes(code)
+    ? 300_000
+    : Math.min(250 * 2 ** failures, OFFLINE_CODES.includes(code) ? 15_000 : 10_000);
+}
+
+/** Keeps a session going while the engine runs, and opens one for a single command when it does not. */
+export class Syncer {
+  private readonly reporting: Reporting;
+  private replica?: Replica;
+  private session?: Session;
+  private halt?: Problem;
+  private retryAt?: number;
+  /** Whoever has the folder and its state: the background loop, or one command. */
+  private turn: Promise<unknown> = Promise.resolve();
+  private loop?: { stop: AbortController; ended: Promise<void> };
+  private restarting: Promise<void> = Promise.resolve();
+  private retryNow = new AbortController();
+  /** Settles when the background loop's current attempt to connect does. */
+  private attempt?: Promise<Session>;
+  private statusTimer?: NodeJS.Timeout;
+  private published = '';
+  private isClosed = false;
+
+  constructor(private readonly context: FeatureContext) {
+    this.reporting = new Reporting(context, {
+      onActivity: (activity) => this.replica?.state.addActivity(activity),
+      onProgress: () => this.publishSoon(),
+    });
+  }
+
+  get totals(): Reporting['totals'] {
+    return { ...this.reporting.totals };
+  }
+
+  status(): SyncStatus {
+    const { replica, session, halt, retryAt, context } = this;
+    const outstanding = replica
+      ? outstandingOf(replica, session)
+      : (this.readStored((state) => state.read<Outstanding>('outstanding')) ?? NOTHING_OUTSTANDING);
+    const status = statusOf(context.settings.current, {
+      isRunning: context.resident || Boolean(replica),
+      halt,
+      session,
+      outstanding,
+    });
+    return {
+      ...status,
+      transfers: this.reporting.transfers,
+      retryAt: status.state === 'offline' && retryAt ? new Date(retryAt).toISOString() : undefined,
+    };
+  }
+
+  activity(limit: number): Activity[] {
+    return this.replica?.state.recentActivity(limit) ?? this.readStored((state) => state.recentActivity(limit)) ?? [];
+  }
+
+  /** Stops the background loop, runs `change`, and starts the loop again if the settings then call for one. */
+  restart(change?: () => Promise<void>): Promise<void> {
+    const result = this.restarting.then(() => this.restartNow(change));
+    this.restarting = result.catch(() => {});
+    return result;
+  }
+
+  private async restartNow(change?: () => Promise<void>): Promise<void> {
+    const stopping = this.loop;
+    this.loop = undefined;
+    stopping?.stop.abort();
+    await stopping?.ended;
+    try {
+      if (change) await this.takeTurn(change);
+    } finally {
+      const { current } = this.context.settings;
+      this.halt = undefined;
+      if (this.context.resident && !this.isClosed && current['sync.server'] && !current['sync.paused']) {
+        const stop = new AbortController();
+        this.loop = { stop, ended: this.takeTurn(() => this.keepSyncing(stop.signal), stop.signal).catch(() => {}) };
+      }
+      this.publishSoon();
+    }
+  }
+
+  /** Settings that the running session reads as it goes have changed. */
+  replan(): void {
+    const { replica, session } = this;
+    replica?.tree.replan(replica.tree.root);
+    session?.wake();
+  }
+
+  wake(): void {
+    this.retryNow.abort();
+    this.replica?.scanner.hint('', true);
+    // The old connection is probably dead, and a new one finds that out sooner than a keepalive.
+    this.session?.server.link.close();
+  }
+
+  /** Runs `work` on a live session. One opened only for it syncs no more than `scope`. */
+  async withSession<T>(
+    scope: (item: Item) => boolean,
+    work: (session: Session, isFresh: boolean) => Promise<T>,
+  ): Promise<T> {
+    if (!this.context.settings.current['sync.server']) throw new ProblemError(texts.notSetUp());
+    await this.restarting;
+    if (this.loop) return work(this.session?.signal.aborted === false ? this.session : await this.nextAttempt(), false);
+    return this.takeTurn(async () => {
+      try {
+        return await work(await this.connect(false, scope), true);
+      } finally {
+        await this.disconnect();
+        await this.closeReplica();
+      }
+    });
+  }
+
+  async close(): Promise<void> {
+    this.isClosed = true;
+    this.session?.server.link.close();
+    await this.restart();
+    await this.turn;
+    clearTimeout(this.statusTimer);
+  }
+
+  private async nextAttempt(): Promise<Session> {
+    const deadline = Date.now() + OTHER_PROCESS_WAIT_MS;
+    for (; !this.attempt; await sleep(10)) {
+      this.retryNow.abort();
+      if (!this.loop || Date.now() > deadline) throw new ProblemError(this.halt ?? texts.busyElsewhere());
+      if (this.session?.signal.aborted === false) return this.session;
+    }
+    return this.attempt;
+  }
+
+  /** One user of the state at a time, in this process and among processes. */
+  private takeTurn<T>(work: () => Promise<T>, cancel?: AbortSignal): Promise<T> {
+    const result = this.turn.then(async () => {
+      const deadline = Date.now() + OTHER_PROCESS_WAIT_MS;
+      for (;;) {
+        const lock = tryProcessLock(join(this.context.home.run, 'sync.lock'));
+        try {
+          if (lock) return await work();
+        } finally {
+          lock?.release();
+        }
+        if (!cancel && Date.now() > deadline) throw new ProblemError(texts.busyElsewhere());
+        await sleep(200, undefined, { signal: cancel });
+      }
+    });
+    this.turn = result.catch(() => {});
+    return result;
+  }
+
+  private async keepSyncing(stop: AbortSignal): Promise<void> {
+    const { log } = this.context;
+    stop.addEventListener('abort', () => {
+      this.session?.server.link.close();
+      this.retryNow.abort();
+    });
+    for (let failures = 0; !stop.aborted; failures++) {
+      let upkeep: Upkeep | undefined;
+      let problem: Problem;
+      try {
+        const session = await (this.attempt = this.connect(true, () => true)).finally(() => (this.attempt = undefined));
+        const connectedAt = Date.now();
+        this.halt = undefined;
+        log.info(`Connected to ${this.context.settings.current['sync.server']}.`);
+        session.server.warmUp();
+        upkeep = new Upkeep(this.context, session, () => this.wake());
+        if (!stop.aborted && !session.signal.aborted) await once(session.signal, 'abort');
+        if (Date.now() - connectedAt > 10_000) failures = 0;
+        problem = problemOf(session.signal.reason);
+      } catch (error) {
+        problem = problemOf(error);
+      }
+      upkeep?.stop();
+      this.retryNow = new AbortController();
+      if (!stop.aborted && problem.title.en !== this.halt?.title.en)
+        log.warn(`${problem.title.en} ${problem.remedy.en}`);
+      this.halt = stop.aborted ? undefined : problem;
+      await this.disconnect();
+      if (LOCAL_HALTS.includes(problem.code)) await this.closeReplica();
+      const delay = retryDelay(problem, failures);
+      this.retryAt = Date.now() + delay;
+      this.publishSoon();
+      if (!stop.aborted) await sleep(delay, undefined, { signal: this.retryNow.signal }).catch(() => {});
+    }
+    await this.closeReplica();
+  }
+
+  private async connect(watch: boolean, scope: (item: Item) => boolean): Promise<Session> {
+    if (!this.replica) {
+      this.replica = await Replica.open(this.context);
+      void this.replica.begin(watch);
+    }
+    const { replica } = this;
+    this.scanWhileOffline(replica);
+    const session = new Session(this.context, replica, await connectAsSetUp(this.context), {
+      reporter: this.reporting,
+      onChange: () => this.publishSoon(),
+      onLeftOnServer: (item) => {
+        if (!replica.state.notes.explainedKeep) this.reporting.explainKeep(item.path);
+        replica.state.notes.explainedKeep = true;
+      },
+    });
+    session.scheduler.scope = scope;
+    try {
+      await session.start();
+    } catch (error) {
+      await session.close();
+      throw error;
+    }
+    this.session = session;
+    return session;
+  }
+
+  /** Keeps the count of waiting changes true. */
+  private scanWhileOffline(replica: Replica): void {
+    let isDue = false;
+    const scan = async (): Promise<void> => {
+      isDue = false;
+      if (this.replica !== replica) return;
+      await replica.scan().catch(() => this.retryNow.abort());
+      this.publishSoon();
+    };
+    replica.onHint = () => {
+      if (!isDue) setImmediate(() => void scan());
+      isDue = true;
+    };
+    replica.onHint();
+  }
+
+  private async disconnect(): Promise<void> {
+    const { session, replica } = this;
+    if (!session || !replica) return;
+    await session.close();
+    const outstanding = outstandingOf(replica, session);
+    this.store(replica, outstanding);
+    this.session = undefined;
+    this.reporting.interrupted(this.halt, outstanding.pending);
+    this.scanWhileOffline(replica);
+  }
+
+  private async closeReplica(): Promise<void> {
+    const { replica } = this;
+    this.replica = undefined;
+    await replica?.close();
+  }
+
+  private store({ state }: Replica, outstanding: Outstanding): void {
+    try {
+      state.write('outstanding', outstanding);
+    } catch {
+      // Only `status` without an engine reads it, and a full disk is reported when the state is saved.
+    }
+  }
+
+  private readStored<T>(read: (state: State) => T): T | undefined {
+    let state: State | undefined;
+    try {
+      return read((state = new State(this.context.home)));
+    } catch (error) {
+      if (isDamagedDatabase(error)) return undefined;
+      throw error;
+    } finally {
+      state?.close();
+    }
+  }
+
+  private publishSoon(): void {
+    if (this.isClosed) return;
+    this.statusTimer ??= setTimeout(() => {
+      this.statusTimer = undefined;
+      const status = this.status();
+      this.reporting.onStatus(status);
+      const json = JSON.stringify(status);
+      if (json === this.published) return;
+      this.published = json;
+      this.context.emit('sync.status', status);
+    }, STATUS_EVERY_MS);
+  }
+}

@@ -1,0 +1,64 @@
+import type { Activity, Transfer } from '../../../shared/control/sync.ts';
+import type { Problem } from '../../../shared/problem.ts';
+import type { Server } from '../../server/server.ts';
+import type { Throttle } from '../../server/throttle.ts';
+import type { Editor } from '../local/editor.ts';
+import type { LocalRoot } from '../local/root.ts';
+import type { Scanner } from '../local/scanner.ts';
+import type { Step } from '../plan/planner.ts';
+import type { Entry, Item, Tree } from '../plan/tree.ts';
+import type { Committer } from '../remote/committer.ts';
+import type { ServerView } from '../remote/server-view.ts';
+
+export type StepOf<Kind extends Step['do']> = Extract<Step, { do: Kind }>;
+
+/** A step, with both sides as they were when it was planned. */
+export interface Task<S extends Step = Step> {
+  readonly item: Item;
+  readonly step: S;
+  readonly local: Entry | undefined;
+  readonly server: Entry | undefined;
+  /** Set by the job if the step cannot be done. A task that is merely outdated is planned again. */
+  problem?: Problem;
+}
+
+export type Happening = Omit<Activity, 'time'>;
+
+/** What a job reports of itself. */
+export interface Reporter {
+  done(happenings: Happening[]): void;
+  conflict(path: string, copy: string): void;
+  /** Runs a transfer; `work` reports the bytes as they pass. */
+  transfer<T>(
+    what: Pick<Transfer, 'direction' | 'path' | 'files' | 'totalBytes'>,
+    work: (onBytes: (count: number) => void) => Promise<T>,
+  ): Promise<T>;
+}
+
+/** What jobs work with. */
+export interface Context {
+  tree: Tree;
+  root: LocalRoot;
+  scanner: Scanner;
+  editor: Editor;
+  server: Server;
+  view: ServerView;
+  committer: Committer;
+  device: string;
+  deviceId: string;
+  throttles: Record<'up' | 'down', Throttle>;
+  reporter: Reporter;
+}
+
+/** `releaseLane` lets the next job of its kind start while this one finishes. */
+export type Job<S extends Step> = (context: Context, tasks: Task<S>[], releaseLane: () => void) => Promise<void>;
+
+export function describeTransfer(
+  direction: Transfer['direction'],
+  files: { item: Item; entry: Entry }[],
+): Parameters<Reporter['transfer']>[0] {
+  const regular = files.filter(({ entry }) => entry.kind !== 'folder');
+  const largest = regular.reduce((a, b) => (b.entry.size > (a?.entry.size ?? -1) ? b : a), regular[0]);
+  const totalBytes = regular.reduce((sum, { entry }) => sum + entry.size, 0);
+  return { direction, path: largest?.item.path ?? '', files: regular.length, totalBytes };
+}

@@ -1,0 +1,73 @@
+import { argumentSize, MAX_ARGUMENT_BYTES } from '../../server/quote.ts';
+import type { Step } from '../plan/planner.ts';
+import { type Item, opposite, type Side } from '../plan/tree.ts';
+import type { Job } from './context.ts';
+import { downloadInline, downloadWithRsync } from './download.ts';
+import { identifyLocally, identifyOnServer, isLarge } from './identify.ts';
+import { rearrangeLocally, rearrangeServer } from './rearrange.ts';
+import { INLINE_BYTES, INLINE_FILES, uploadInline, uploadWithRsync } from './upload.ts';
+
+export interface Lane {
+  job: Job<never>;
+  /** A batch's limits. Modest batches keep both hops busy at once, and the lock's turns short. */
+  files: number;
+  bytes: number;
+  /** Where everything goes when more is waiting than one batch takes. */
+  overflow?: Lane;
+}
+
+const MB = 1024 * 1024;
+const uploadBatch: Lane = { job: uploadWithRsync, files: 1500, bytes: 32 * MB };
+
+/** Each lane runs one job at a time, beside the others, so a huge file never holds up a small one. */
+export const LANES = {
+  uploadInline: { job: uploadInline, files: INLINE_FILES, bytes: INLINE_BYTES, overflow: uploadBatch },
+  downloadInline: { job: downloadInline, files: 2000, bytes: Infinity },
+  rearrangeServer: { job: rearrangeServer, files: 500, bytes: Infinity },
+  rearrangeLocally: { job: rearrangeLocally, files: 2000, bytes: Infinity },
+  uploadBatch,
+  downloadBatch: { job: downloadWithRsync, files: 1500, bytes: 32 * MB },
+  uploadLarge: { job: uploadWithRsync, files: 1, bytes: Infinity },
+  downloadLarge: { job: downloadWithRsync, files: 1, bytes: Infinity },
+  identifyLocally: { job: identifyLocally, files: 1, bytes: Infinity },
+  identifyOnServer: { job: identifyOnServer, files: 2000, bytes: 256 * MB },
+} satisfies Record<string, Lane>;
+
+export function laneFor(item: Item, step: Extract<Step, { on: Side }>): Lane {
+  const toServer = step.on === 'server';
+  if (step.do === 'identify') return toServer ? LANES.identifyOnServer : LANES.identifyLocally;
+  if (step.do !== 'copy') return toServer ? LANES.rearrangeServer : LANES.rearrangeLocally;
+  const source = item[opposite(step.on)];
+  if (isLarge(source)) return toServer ? LANES.uploadLarge : LANES.downloadLarge;
+  if (!toServer) return source?.kind === 'folder' || source?.content ? LANES.downloadInline : LANES.downloadBatch;
+  return source?.kind === 'link' || weightOf(item, step) > INLINE_BYTES ? LANES.uploadBatch : LANES.uploadInline;
+}
+
+export function weightOf(item: Item, step: Step): number {
+  const entry = step.do === 'copy' ? item[opposite(step.on)] : step.do === 'identify' ? item[step.on] : undefined;
+  return entry?.kind === 'file' ? entry.size : 0;
+}
+
+/** Counts a batch up to its lane's limits. The first item always fits. */
+export class BatchBudget {
+  private files = 0;
+  private bytes = 0;
+  private argumentBytes = 0;
+
+  /** `share` shrinks the batch for items that have failed before, until a bad one is alone. */
+  constructor(
+    private readonly lane: Lane,
+    private readonly share = 1,
+  ) {}
+
+  admits(item: Item, step: Step): boolean {
+    this.bytes += weightOf(item, step);
+    this.argumentBytes += argumentSize(item.path) + (step.do === 'move' ? argumentSize(step.from.path) : 0);
+    if (++this.files === 1) return true;
+    return (
+      this.files <= this.lane.files * this.share &&
+      this.bytes <= this.lane.bytes &&
+      this.argumentBytes <= MAX_ARGUMENT_BYTES / 2
+    );
+  }
+}

@@ -1,0 +1,215 @@
+import { randomBytes } from 'node:crypto';
+import * as texts from '../../../shared/texts/sync.ts';
+import { here, printBytes } from '../../server/quote.ts';
+import { FLUSH_SINGLY_UP_TO, hashOf } from '../local/disk.ts';
+import { conflictName } from '../plan/conflict-names.ts';
+import type { Entry } from '../plan/tree.ts';
+import { inStaging, type Put, setMtime, UNKNOWN_AUTHOR } from '../remote/commit-script.ts';
+import type { Preparation } from '../remote/committer.ts';
+import { forEachInSlices } from '../time-slices.ts';
+import { type Context, describeTransfer, type Job, type StepOf, type Task } from './context.ts';
+import { digestOnServer, hashLargeLocal, isLarge, readLocal } from './identify.ts';
+
+/** Up to this much rides with the commit and the journal record, which saves two rsync runs and six round trips. */
+export const INLINE_BYTES = 64 * 1024;
+export const INLINE_FILES = 16;
+
+interface Upload extends Put {
+  task: Task<StepOf<'copy'>>;
+}
+
+export function newBatchName({ deviceId }: Pick<Context, 'deviceId'>): string {
+  return `${deviceId}-batch-${randomBytes(6).toString('hex')}`;
+}
+
+function uploadsFor({ root, scanner }: Context, tasks: Task<StepOf<'copy'>>[]): Upload[] {
+  return tasks.flatMap((task) => {
+    const { item, local: entry } = task;
+    if (entry && root.showsFolder(item.parent))
+      return [{ task, item, entry, staged: item.pathOn('local'), isLocal: true }];
+    scanner.doubt(item);
+    return [];
+  });
+}
+
+/** Whether the server still has what the plan meant to replace, and nothing but folders above it. */
+export function isStillPlanned({ item, server }: Pick<Task, 'item' | 'server'>): boolean {
+  return (
+    item.server === server &&
+    item.ancestors().every((folder) => (folder.server?.kind ?? 'folder') === 'folder' && !folder.faults)
+  );
+}
+
+/** Commits staged files. `prepare` is given those that still go and those that do not, before each attempt. */
+async function commitUploads(
+  context: Context,
+  batch: string,
+  uploads: Upload[],
+  prepare: (going: Upload[], dropped: Upload[]) => Preparation,
+): Promise<void> {
+  let going = uploads;
+  const { outcome, errors } = await context.committer.commit({
+    staging: inStaging(batch),
+    write(script) {
+      going = going.filter(({ task }) => isStillPlanned(task));
+      for (const upload of going) {
+        const author = upload.task.server?.author ?? UNKNOWN_AUTHOR;
+        if (upload.task.step.conflict) upload.conflictName = conflictName(upload.item, author, new Date());
+        script.put(batch, upload);
+      }
+      const stillGoing = new Set(going);
+      return prepare(
+        going,
+        uploads.filter((upload) => !stillGoing.has(upload)),
+      );
+    },
+  });
+  if (outcome === 'partial') await context.view.examine(going.map(({ item }) => item.pathOn('server')));
+  if (outcome === 'empty' && batch.includes('-batch-')) await context.server.run(`rm -rf ${inStaging(batch)}`);
+  const hasArrived = ({ item, task }: Upload): boolean =>
+    outcome === 'whole' || (outcome === 'partial' && item.server?.inode !== task.server?.inode);
+  for (const upload of going) {
+    const { item, task } = upload;
+    if (hasArrived(upload) && upload.conflictName) context.reporter.conflict(item.path, upload.conflictName);
+    if (!hasArrived(upload) && outcome !== 'refused') task.problem = texts.transferFailed(item.path, 'server', errors);
+  }
+  const files = going.filter((upload) => upload.entry.kind !== 'folder' && hasArrived(upload));
+  context.reporter.done(
+    files.map(({ item, task }) => ({
+      path: item.path,
+      direction: 'up',
+      change: task.server ? 'changed' : 'added',
+      device: context.device,
+    })),
+  );
+}
+
+function flushStaged(files: string[]): string[] {
+  if (files.length === 0) return [];
+  return [files.length > FLUSH_SINGLY_UP_TO ? 'flush_disk_of .' : `flush ${files.map(here).join(' ')}`];
+}
+
+/** The commands that give a file written by the shell its mode. A umask does that without a process. */
+function writeWithMode({ staged, entry, content }: Upload): string[] {
+  const write = `umask ${(~entry.mode & 0o777).toString(8).padStart(3, '0')} && ${printBytes(content ?? Buffer.alloc(0))} >${here(staged)}`;
+  const makeExecutable = entry.mode & 0o111 ? [`chmod ${entry.mode.toString(8)} ${here(staged)}`] : [];
+  return [write, 'umask 022', ...makeExecutable, `${setMtime(entry.mtime)} ${here(staged)}`];
+}
+
+/** Small files and folders, written into staging by the commit's own script. */
+export const uploadInline: Job<StepOf<'copy'>> = async (context, tasks) => {
+  const uploads = uploadsFor(context, tasks).filter(
+    (upload) => upload.entry.kind === 'folder' || (upload.content = readLocal(context, upload.task)),
+  );
+  const batch = newBatchName(context);
+  let attempts = 0;
+  await commitUploads(context, batch, uploads, (going) => {
+    const files = going.filter(({ entry }) => entry.kind !== 'folder');
+    const folders = new Map<string, Entry | undefined>([['', undefined]]);
+    for (const { item, staged, entry } of going) {
+      const names = staged.split('/');
+      const chain = entry.kind === 'folder' ? [item, ...item.ancestors()] : item.ancestors();
+      chain.forEach((folder, index) =>
+        folders.set(names.slice(0, chain.length - index).join('/'), folder.server ? undefined : folder.local),
+      );
+    }
+    const words = [...folders.keys()].map((path) => inStaging(batch, path));
+    const modes = [...folders].flatMap(([path, entry]) =>
+      entry && entry.mode !== 0o755 ? [`chmod ${(entry.mode | 0o700).toString(8)} ${here(path)}`] : [],
+    );
+    const afresh = attempts++ > 0 ? [`rm -rf ${inStaging(batch)}`, `mkdir -p ${words.join(' ')}`] : [];
+    const commands = [
+      ...afresh,
+      `cd ${inStaging(batch)}`,
+      ...modes,
+      ...files.flatMap(writeWithMode),
+      ...flushStaged(files.map(({ staged }) => staged)),
+    ];
+    return { folders: words, commands };
+  });
+};
+
+function discard(dropped: Upload[]): string[] {
+  const files = dropped.filter(({ entry }) => entry.kind !== 'folder').map(({ staged }) => here(staged));
+  return files.length > 0 ? [`rm -rf ${files.join(' ')}`] : [];
+}
+
+/** A large file has a staging folder of its own, under a name that the next attempt finds again. */
+async function stageForResuming(
+  { server, deviceId }: Context,
+  { staged }: Upload,
+): Promise<{ batch: string; earlier: string }> {
+  const top = `${deviceId}-resume-${hashOf(Buffer.from(staged)).slice(0, 16)}`;
+  const batch = `${top}/${randomBytes(4).toString('hex')}`;
+  await server.run(`keep_for_resuming ${inStaging(top)} ${here(staged)}`);
+  return { batch, earlier: `${server.facts.store}/staging/${top}/earlier` };
+}
+
+export const uploadWithRsync: Job<StepOf<'copy'>> = async (context, tasks, releaseLane) => {
+  const { root, scanner, server, reporter } = context;
+  const uploads: Upload[] = [];
+  await forEachInSlices(uploadsFor(context, tasks), (upload) => {
+    const { entry, task } = upload;
+    if (entry.kind === 'folder' || isLarge(entry) || entry.hash || readLocal(context, task)) uploads.push(upload);
+  });
+  const [first] = uploads;
+  if (!first) return;
+  const resuming = isLarge(first.entry) ? await stageForResuming(context, first) : undefined;
+  const batch = resuming?.batch ?? newBatchName(context);
+  const hasOldVersions = uploads.some(({ task }) => task.server?.kind === 'file');
+
+  const [{ outcome, errors }] = await Promise.all([
+    reporter.transfer(describeTransfer('up', uploads), (onBytes) =>
+      server.rsync({
+        direction: 'up',
+        localFolder: root.path,
+        serverFolder: `${server.facts.store}/staging/${batch}`,
+        paths: uploads.map(({ staged }) => staged),
+        bases: [...(resuming ? [resuming.earlier] : []), ...(hasOldVersions ? [server.facts.root] : [])],
+        throttle: context.throttles.up,
+        onBytes,
+      }),
+    ),
+    resuming && hashLargeLocal(context, first.task),
+  ]);
+  releaseLane();
+
+  // rsync copies a file that is being rewritten without complaint, so each is judged on its own.
+  const files = uploads
+    .filter(({ entry }) => entry.kind !== 'folder')
+    .map(({ staged, entry }) => ({ path: staged, kind: entry.kind }));
+  const staged =
+    outcome === 'whole'
+      ? undefined
+      : await digestOnServer(server, inStaging(batch), outcome === 'partial' ? files : []);
+  const [intact, spoilt]: [Upload[], Upload[]] = [[], []];
+  await forEachInSlices(uploads, (upload) => {
+    const { item, entry, task } = upload;
+    const isUnchanged = root.shows(item, entry);
+    const isStaged =
+      entry.kind === 'folder'
+        ? !staged
+        : entry.hash !== undefined && (!staged || staged.get(upload.staged) === entry.hash);
+    // A large file is sent on its mtime alone; if it was only touched, the plan will now see that.
+    const isPointless = entry.hash !== undefined && entry.hash === task.server?.hash;
+    (isUnchanged && isStaged && !isPointless ? intact : spoilt).push(upload);
+    if (!isUnchanged) {
+      scanner.doubt(item);
+      if (resuming) task.problem = texts.keepsChanging(item.path);
+    } else if (!isStaged && (entry.kind !== 'folder' || outcome === 'failed'))
+      task.problem ??= texts.transferFailed(item.path, 'server', errors);
+  });
+
+  const toFlush = intact.filter(({ entry }) => entry.kind === 'file').map((upload) => upload.staged);
+  const flushed = await server.run(
+    [`cd ${inStaging(batch)}`, ...discard(spoilt.filter(() => !resuming)), ...flushStaged(toFlush)].join(' && '),
+  );
+  if (flushed.status !== 0)
+    for (const { item, task } of intact.splice(0))
+      task.problem = texts.transferFailed(item.path, 'server', flushed.errors);
+  await commitUploads(context, batch, intact, (_going, dropped) => ({
+    commands: [`cd ${inStaging(batch)}`, ...discard(dropped)],
+  }));
+  if (resuming && first.item.server?.hash === first.entry.hash)
+    await server.run(`rm -rf ${inStaging(batch.replace(/\/.*/, ''))}`);
+};
