@@ -9,9 +9,9 @@ const onLinux = process.platform === 'linux';
 const PROGRAMS = {
   servers: ['rsync', 'ssh', 'sshd', 'ps', 'redis-server', 'ffmpeg', 'openssl'],
   shells: ['shellcheck', 'dash', 'dropbear', 'fish', 'tcsh', ...(onLinux ? ['busybox'] : [])],
-  desktop: onLinux ? ['Xvfb', 'dbus-daemon', 'dbus-send', 'dunst'] : [],
-  screenshots: ['trayer', 'xdotool', 'import'],
-  installs: ['git', 'xdotool', '7za'],
+  desktop: onLinux ? ['Xvfb', 'dbus-daemon', 'dbus-send', 'dunst', 'xdotool'] : [],
+  screenshots: ['trayer', 'import'],
+  installs: ['git', '7za'],
 };
 
 const needs = process.argv.slice(2);

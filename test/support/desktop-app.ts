@@ -86,6 +86,60 @@ export class DesktopApp {
     return () => this.electron.evaluate(() => (globalThis as any).shown as string[]);
   }
 
+  /** From now on, keeps what the app gives to its tray icon. Each redraw is then seen by `tray()`. */
+  async watchTray() {
+    await this.electron.evaluate(({ Tray }) => {
+      const seen: any = ((globalThis as any).tray = {});
+      for (const method of ['setImage', 'setContextMenu'] as const) {
+        const original: any = Tray.prototype[method];
+        Tray.prototype[method] = function (value: unknown) {
+          original.call(this, (seen[method] = value));
+        };
+      }
+    });
+  }
+
+  tray(): Promise<{ icon?: string; labels: string[] }> {
+    return this.electron.evaluate(() => {
+      const { setImage, setContextMenu } = (globalThis as any).tray;
+      const labels = setContextMenu?.items.map((item: any) => item.label).filter(Boolean) ?? [];
+      return { icon: /(\w+)\.png$/.exec(setImage)?.[1], labels };
+    });
+  }
+
+  /** Waits for a menu item whose label holds these words, and clicks it. */
+  async clickTray(words: string) {
+    await until(async () => (await this.tray()).labels.some((label) => label.includes(words)), { what: words });
+    await this.electron.evaluate((_electron, wanted) => {
+      const { items } = (globalThis as any).tray.setContextMenu;
+      setImmediate(() => items.find((item: any) => item.label.includes(wanted)).click());
+    }, words);
+  }
+
+  /** From now on, keeps the newest notification for `clickNotification`. They still reach the desktop. */
+  async watchNotifications() {
+    await this.electron.evaluate(({ Notification }) => {
+      const { show } = Notification.prototype;
+      Notification.prototype.show = function () {
+        show.call(((globalThis as any).notification = this));
+      };
+    });
+  }
+
+  async clickNotification() {
+    await this.electron.evaluate(() => (globalThis as any).notification.emit('click'));
+  }
+
+  async closeWindow() {
+    const closed = this.page.waitForEvent('close');
+    await this.electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0]!.close());
+    await closed;
+  }
+
+  button(name: string) {
+    return this.page.getByRole('button', { name, exact: true });
+  }
+
   async setLook(theme: 'light' | 'dark', language: 'en' | 'ja') {
     await this.page.evaluate(
       async ([theme, value]) => {

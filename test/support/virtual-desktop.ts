@@ -1,3 +1,4 @@
+import { DomUtils, parseDocument } from 'htmlparser2';
 import { execFileSync, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
@@ -60,9 +61,13 @@ export class VirtualDesktop {
   }
 
   /** Dismisses what the notification daemon shows, and returns all that it has shown, oldest first. */
-  notifications(): { title: string; body: string }[] {
+  notifications(): { title: string; body: string; text: string }[] {
     this.run('dunstctl', ['close-all']);
     const [shown] = JSON.parse(this.run('dunstctl', ['history'])).data;
-    return shown.map((one: any) => ({ title: one.summary.data, body: one.body.data })).reverse();
+    // `text` is what the user reads: the daemon's markup with its tags dropped and its entities decoded.
+    const read = (markup: string) => DomUtils.textContent(parseDocument(markup));
+    return shown
+      .map(({ summary, body, message }: any) => ({ title: summary.data, body: body.data, text: read(message.data) }))
+      .reverse();
   }
 }

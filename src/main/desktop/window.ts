@@ -45,6 +45,9 @@ export class AppWindow {
     window.webContents.on('will-navigate', (event) => event.preventDefault());
     window.webContents.setWindowOpenHandler(() => ({ action: 'deny' }));
     window.webContents.on('render-process-gone', () => window.destroy());
+    window.webContents.on('before-input-event', (_event, { type, control, key }) => {
+      if (type === 'keyDown' && control && key === 'w' && process.platform !== 'darwin') window.close();
+    });
     window.on('close', () => {
       const { width, height } = window.getNormalBounds();
       this.store.set('windowSize', { width, height });
