@@ -51,6 +51,8 @@ describe.skipIf(noDesktop)('the first run', () => {
     expect(await app.accessibilityProblems()).toEqual([]);
     expect(existsSync(join(server.folder, 'mine.txt'))).toBe(false);
     await page.getByLabel('Delete it everywhere').check();
+    const notices: any[] = [];
+    device.engine.on('notice', (notice) => notices.push(notice));
     await app.button('Start syncing').click();
     await expect.poll(() => readFileSync(join(server.folder, 'mine.txt'), 'utf8')).toBe('was here first');
     await expect.poll(() => device.read('theirs/2.txt')).toBe('2');
@@ -58,6 +60,10 @@ describe.skipIf(noDesktop)('the first run', () => {
     expect(await device.ok('config', 'get', 'sync.deletions')).toBe('mirror\n');
     expect(readFileSync(join(device.userHome, '.config/autostart/syncbox.desktop'), 'utf8')).toContain('--hidden');
 
+    // Until the first batch has been announced, a new file would join it.
+    await expect
+      .poll(() => notices.some(({ level, category }) => level === 'normal' && category === 'sync-down'))
+      .toBe(true);
     await app.closeWindow();
     await app.watchNotifications();
     other.write(MARKUP_NAME, 'text');

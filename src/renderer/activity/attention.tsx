@@ -51,7 +51,7 @@ export function HeldDeletions({ held }: { held: NonNullable<SyncStatus['heldDele
 
 export function Problems({ status }: { status: SyncStatus }): JSX.Element {
   const t = useText();
-  const general = status.problems.filter(({ path, code }) => path === undefined && code !== 'held-deletions');
+  const general = status.problems.filter(({ path, code }) => path === undefined && code !== 'deletions-held');
   const ofFiles = status.problems.filter(({ path }) => path !== undefined);
   return (
     <>

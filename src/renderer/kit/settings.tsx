@@ -61,7 +61,9 @@ function useTypedSetting(key: SettingKey): { problem?: Problem; field: TextField
   const { value, problem, save } = useSetting(key);
   const [draft, setDraft] = useState<string>();
   const onCommit = async (typed: string): Promise<void> => {
-    if (await save(typed)) setDraft((newest) => (newest === typed ? undefined : newest));
+    // A Japanese keyboard types full-width digits.
+    if (await save(typeof value === 'number' ? typed.normalize('NFKC') : typed))
+      setDraft((newest) => (newest === typed ? undefined : newest));
   };
   const saved = Array.isArray(value) ? value.join(', ') : String(value);
   return { problem, field: { value: draft ?? saved, onChange: setDraft, onCommit } };
