@@ -1,7 +1,7 @@
 // `npm run screenshots` retakes docs/images from the real app. With a folder as its argument, it saves every
 // view there instead, in both themes and both languages.
 import { randomBytes } from 'node:crypto';
-import { appendFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DesktopApp } from '../test/support/desktop-app.ts';
@@ -23,7 +23,7 @@ const FOR_DOCS = [
   'setup-review-light-en',
   'history-versions-light-en',
 ];
-const SCALE = 1.5;
+const SCALE = 2;
 
 const everything = process.argv[2];
 const output = resolve(everything ?? 'docs/images');
@@ -84,18 +84,25 @@ async function dailyUse(device: Device, other: Device) {
     for (const each of [who, device, other]) await each.ok('sync');
   }
   await device.ok('config', 'set', 'sync.bandwidthKBps', '8000');
-  device.write('Videos/Summer holiday.mp4', randomBytes(160_000_000));
-  await until(async () => (await device.engine.call('sync.status', {})).transfers.some(({ bytes }) => bytes > 60e6));
+  writeFileSync(sandbox.path('video'), randomBytes(100_000_000));
+  renameSync(sandbox.path('video'), device.path('Summer holiday.mp4'));
+  await until(async () => (await device.engine.call('sync.status', {})).transfers.some(({ bytes }) => bytes > 35e6));
   await shoot('activity');
   await device.ok('config', 'set', 'sync.bandwidthKBps', '0');
   await device.ok('sync');
 }
 
 async function shootTray(desktop: VirtualDesktop) {
-  desktop.run('xdotool', ['mousemove', '1880', '20', 'click', '3']);
+  await app.closeWindow();
   await sleep(1500);
-  desktop.run('import', ['-window', 'root', '-crop', '560x700+1360+0', '+repage', join(output, 'tray.png')]);
+  desktop.run('xdotool', ['mousemove', '1884', '14', 'sleep', '0.3', 'click', '3', 'sleep', '1']);
+  // The bare screen is black.
+  const crop = ['-crop', '440x420+1480+0', '+repage', '-fill', '#c9d3de', '-draw', 'color 1,418 floodfill'];
+  desktop.run('import', ['-window', 'root', sandbox.path('screen.png')]);
+  desktop.run('convert', [sandbox.path('screen.png'), ...crop, '-strip', join(output, 'tray.png')]);
   desktop.run('xdotool', ['key', 'Escape']);
+  await app.electron.evaluate(({ app: electron }) => electron.emit('activate'));
+  await app.window();
 }
 
 async function otherViews(device: Device, other: Device) {
@@ -136,11 +143,11 @@ try {
   mkdirSync(output, { recursive: true });
   const [server, desktop] = await Promise.all([
     new Sshd(sandbox).start(),
-    new VirtualDesktop(sandbox).start('1920x1080'),
+    new VirtualDesktop(sandbox).start('1920x1400'),
   ]);
   desktop.spawn(
     'trayer',
-    '--edge top --align right --height 40 --padding 20 --transparent true --alpha 0 --tint 0x1b2130'.split(' '),
+    '--edge top --align right --height 28 --padding 20 --transparent true --alpha 0 --tint 0x1b2130'.split(' '),
   );
   const [device, other] = [new Device(sandbox, 'laptop'), new Device(sandbox, 'desktop')];
   const alias = `Host homeserver\nHostName 127.0.0.1\nPort ${server.port}\n`;

@@ -4,15 +4,18 @@ import { type TrayActions, type TrayIcon, trayIcon, trayMenu, trayStatus, type T
 
 /** The tray is redrawn at most this often, so a sync that is over at once never makes it flicker. */
 const REDRAW_MS = 400;
-/** Ages and countdowns change by themselves. */
-const TICK_MS = { offline: 5000, otherwise: 60_000 };
+/** Replacing the menu closes it under the user's pointer, so a running count or countdown does so only this often. */
+const COUNTING_MS = 8000;
+/** Ages change by themselves. */
+const AGEING_MS = 60_000;
 
 const picture = (icon: TrayIcon): string => iconFile(process.platform === 'darwin' ? `${icon}Template` : icon);
 
 /** Only draws; tray-menu.ts decides what. */
 export class AppTray {
   private readonly tray = new Tray(picture('offline'));
-  private shown = { icon: 'offline', menu: '' };
+  private icon: TrayIcon = 'offline';
+  private menu = { content: '', state: '', time: 0 };
   private redraw?: NodeJS.Timeout;
   private tick?: NodeJS.Timeout;
 
@@ -32,17 +35,25 @@ export class AppTray {
   private draw(): void {
     this.redraw = undefined;
     const [view, now] = [this.view(), Date.now()];
-    const template = trayMenu(view, this.actions, now);
     const icon = trayIcon(view);
+    if (icon !== this.icon) this.tray.setImage(picture(icon));
+    this.icon = icon;
+    this.tray.setToolTip(`SYNCBOX: ${trayStatus(view, now)[view.language]}`);
+
+    const template = trayMenu(view, this.actions, now);
     // Two files of one name differ only in where a click leads.
-    const menu = JSON.stringify([template, view.recent]);
-    if (icon !== this.shown.icon) this.tray.setImage(picture(icon));
-    if (menu !== this.shown.menu) {
+    const menu = {
+      content: JSON.stringify([template, view.recent]),
+      state: `${view.sync?.state} ${view.muted}`,
+      time: now,
+    };
+    const counting = view.sync?.state === 'syncing' || view.sync?.state === 'offline';
+    const canWait = counting && menu.state === this.menu.state && Math.abs(now - this.menu.time) < COUNTING_MS;
+    if (menu.content !== this.menu.content && !canWait) {
       this.tray.setContextMenu(Menu.buildFromTemplate(template));
-      this.tray.setToolTip(`SYNCBOX: ${trayStatus(view, now)[view.language]}`);
+      this.menu = menu;
     }
-    this.shown = { icon, menu };
     clearTimeout(this.tick);
-    this.tick = setTimeout(() => this.update(), view.sync?.state === 'offline' ? TICK_MS.offline : TICK_MS.otherwise);
+    this.tick = setTimeout(() => this.update(), counting ? COUNTING_MS : AGEING_MS);
   }
 }

@@ -1,11 +1,10 @@
 import { ArrowDown, ArrowLeftRight, ArrowUp, Pause, Play, RefreshCw } from 'lucide-preact';
 import type { JSX } from 'preact';
 import type { SyncStatus, Transfer } from '../../shared/control/sync.ts';
-import { statusLine } from '../../shared/status.ts';
 import { fileName } from '../../shared/sync-words.ts';
 import { formatBytes } from '../../shared/text.ts';
-import { Button, call, Card, formatDuration, IconButton, Progress, useNow, useText, useTilde } from '../kit/index.ts';
-import { STATUS_LOOK } from '../shell/status-look.ts';
+import { Button, call, Card, formatDuration, IconButton, Progress, useText, useTilde } from '../kit/index.ts';
+import { STATUS_LOOK, useHeadline } from '../shell/status-look.ts';
 
 function TransferBar({ transfer }: { transfer: Transfer }): JSX.Element {
   const t = useText();
@@ -34,12 +33,9 @@ function TransferBar({ transfer }: { transfer: Transfer }): JSX.Element {
 export function StatusCard({ status }: { status: SyncStatus }): JSX.Element {
   const t = useText();
   const tilde = useTilde();
-  const now = useNow(status.state === 'offline' ? 1000 : 60_000);
   const { icon: Icon, tone } = STATUS_LOOK[status.state];
   const paused = status.state === 'paused';
-  // A problem's own words follow right below.
-  const headline =
-    status.state === 'attention' ? t('Needs your attention', '対応が必要です') : t(statusLine(status, now));
+  const headline = t(useHeadline(status));
   return (
     <Card padded>
       <div class="status inline">

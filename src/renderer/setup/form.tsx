@@ -1,4 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Action } from '../kit/engine.ts';
 import { Button, ProblemNote } from '../kit/index.ts';
 
@@ -13,12 +14,18 @@ interface StepFormProps {
 }
 
 export function StepForm({ action, submitLabel, disabled, onSubmit, back, children }: StepFormProps): JSX.Element {
+  const form = useRef<HTMLFormElement>(null);
+  // The button that led here is gone, and the keyboard's focus with it.
+  useLayoutEffect(
+    () => void (document.activeElement === document.body && form.current!.focus({ preventScroll: true })),
+    [],
+  );
   const submit = (event: Event): void => {
     event.preventDefault();
     onSubmit();
   };
   return (
-    <form class="stack" onSubmit={submit}>
+    <form class="stack step" ref={form} tabIndex={-1} onSubmit={submit}>
       {children}
       <ProblemNote problem={action.problem} />
       <div class="inline step-buttons">

@@ -7,7 +7,8 @@ import { call, Card, Field, TextField, useAction, useText, useTilde } from '../k
 import { StepForm } from './form.tsx';
 
 interface Help {
-  title: Text;
+  /** Without one, the problem's own is shown. */
+  title?: Text;
   explanation: Text;
   /** The entry of the problem's details to show. */
   shows?: string;
@@ -42,10 +43,9 @@ const HELP: Record<string, Help> = {
       call('sync.unlockKey', { identity: identity!, passphrase }).then(() => ({})),
   },
   'login-refused': {
-    title: text('The server does not know this computer’s key yet', 'このコンピューターの鍵がサーバーに未登録です'),
     explanation: text(
-      'Give your password once. SYNCBOX makes a key, installs it on the server, and forgets the password.',
-      'パスワードを一度だけ入力してください。鍵を作成してサーバーに登録します。パスワードは保存されません。',
+      'If you have a password there, give it once. SYNCBOX makes a key, installs it on the server, and forgets the password.',
+      'パスワードがあれば、一度だけ入力してください。鍵を作成してサーバーに登録します。パスワードは保存されません。',
     ),
     asks: text('Password on the server', 'サーバーのパスワード'),
     action: text('Install a key', '鍵を登録'),
@@ -66,8 +66,8 @@ const HELP: Record<string, Help> = {
 /** The problems of a running engine that going through the set-up again can solve. */
 export const LOGIN_PROBLEMS = Object.keys(HELP);
 
-export function needsHelp(problem: Problem | undefined): boolean {
-  const help = problem && HELP[problem.code];
+export function needsHelp(problem: Problem): boolean {
+  const help = HELP[problem.code];
   return Boolean(help && (!help.shows || problem.details?.[help.shows]));
 }
 
@@ -99,7 +99,7 @@ export function LoginHelp({ problem, request, onSolved, back }: LoginHelpProps):
     >
       <Card padded>
         <div role="status">
-          <h2>{t(help.title)}</h2>
+          <h2>{t(help.title ?? problem.title)}</h2>
           <p class="muted">{t(help.explanation)}</p>
         </div>
         {help.shows && <code class="shown-value">{tilde(details[help.shows] ?? '')}</code>}

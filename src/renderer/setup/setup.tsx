@@ -2,6 +2,7 @@ import './setup.css';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Preview, SetupRequest, SyncStatus } from '../../shared/control/sync.ts';
+import { type Problem, problemOf } from '../../shared/problem.ts';
 import { Button, call, showTab, useAction, useDesktop, useSettings, useText, useTilde } from '../kit/index.ts';
 import { Logo } from '../shell/logo.tsx';
 import { LoginHelp, needsHelp } from './login-help.tsx';
@@ -23,13 +24,24 @@ export function Setup({ onDone }: { onDone(status: SyncStatus): void }): JSX.Ele
     deletions: settings['sync.deletions'],
   });
   const [preview, setPreview] = useState<Preview>();
+  /** A problem that has a step of its own, which stays in view while the connection is tried again. */
+  const [obstacle, setObstacle] = useState<Problem>();
   const probing = useAction();
 
   const change = (changes: Partial<SetupRequest>): void => setRequest({ ...request, ...changes });
   const probe = (changes: Partial<SetupRequest> = {}): Promise<boolean> => {
     const next = { ...request, ...changes };
     setRequest(next);
-    return probing.run(async () => setPreview(await call('sync.probe', next)));
+    return probing.run(async () => {
+      try {
+        setPreview(await call('sync.probe', next));
+        setObstacle(undefined);
+      } catch (error) {
+        const problem = problemOf(error);
+        setObstacle(needsHelp(problem) ? problem : undefined);
+        if (!needsHelp(problem)) throw error;
+      }
+    });
   };
   const finish = async (startAtLogin: boolean): Promise<void> => {
     if (firstRun) await call('desktop.setPreferences', { startAtLogin });
@@ -38,7 +50,7 @@ export function Setup({ onDone }: { onDone(status: SyncStatus): void }): JSX.Ele
   };
 
   const back = (
-    <Button kind="quiet" onClick={() => (setPreview(undefined), probing.clear())}>
+    <Button kind="quiet" onClick={() => (setPreview(undefined), setObstacle(undefined))}>
       {t('Back', '戻る')}
     </Button>
   );
@@ -56,7 +68,7 @@ export function Setup({ onDone }: { onDone(status: SyncStatus): void }): JSX.Ele
         firstRun ? t('Welcome to SYNCBOX', 'SYNCBOX へようこそ') : t('Server and folder', 'サーバーとフォルダー'),
         t(
           'One folder on all your computers, through a server you already have.',
-          'お手持ちのサーバーを通じて、すべてのコンピューターで同じフォルダーを使えます。',
+          'お手持ちのサーバーで、どのコンピューターにも同じフォルダーを。',
         ),
       ];
   return (
@@ -71,8 +83,8 @@ export function Setup({ onDone }: { onDone(status: SyncStatus): void }): JSX.Ele
         </header>
         {preview ? (
           <ReviewStep {...{ request, preview, firstRun, back }} onChange={change} onFinish={finish} />
-        ) : needsHelp(probing.problem) ? (
-          <LoginHelp problem={probing.problem!} request={request} onSolved={probe} back={back} />
+        ) : obstacle ? (
+          <LoginHelp key={obstacle.code} problem={obstacle} request={request} onSolved={probe} back={back} />
         ) : (
           <ServerStep {...{ request, probing, cancel }} onChange={change} onSubmit={() => probe()} />
         )}

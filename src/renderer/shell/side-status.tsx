@@ -1,12 +1,11 @@
 import type { JSX } from 'preact';
 import type { SyncStatus } from '../../shared/control/sync.ts';
-import { statusLine } from '../../shared/status.ts';
-import { useDesktop, useLive, useNow, useText } from '../kit/index.ts';
-import { STATUS_LOOK } from './status-look.ts';
+import { useDesktop, useLive, useText } from '../kit/index.ts';
+import { STATUS_LOOK, useHeadline } from './status-look.ts';
 
 function Line({ status }: { status?: SyncStatus }): JSX.Element {
   const t = useText();
-  const words = t(statusLine(status, useNow(status?.state === 'offline' ? 1000 : 60_000)));
+  const words = t(useHeadline(status));
   const { icon: Icon, tone } = STATUS_LOOK[status?.configured ? status.state : 'stopped'];
   return (
     <p class={`side-status inline small muted numbers tone-${tone}`} title={words}>

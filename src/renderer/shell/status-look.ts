@@ -1,6 +1,8 @@
 import { Check, CloudOff, type LucideIcon, Pause, PowerOff, RefreshCw, TriangleAlert } from 'lucide-preact';
-import type { SyncState } from '../../shared/control/sync.ts';
-import type { Tone } from '../kit/index.ts';
+import type { SyncState, SyncStatus } from '../../shared/control/sync.ts';
+import { statusLine } from '../../shared/status.ts';
+import { type Text, text } from '../../shared/text.ts';
+import { type Tone, useNow } from '../kit/index.ts';
 
 export const STATUS_LOOK: Record<SyncState, { icon: LucideIcon; tone: Tone }> = {
   idle: { icon: Check, tone: 'accent' },
@@ -10,3 +12,10 @@ export const STATUS_LOOK: Record<SyncState, { icon: LucideIcon; tone: Tone }> = 
   attention: { icon: TriangleAlert, tone: 'warning' },
   stopped: { icon: PowerOff, tone: 'neutral' },
 };
+
+/** The status in a few words, kept current. In the window a problem's own words have their place in Activity. */
+export function useHeadline(status: SyncStatus | undefined): Text {
+  const now = useNow(status?.state === 'offline' ? 1000 : 60_000);
+  if (status?.configured && status.state === 'attention') return text('Needs attention', '対応が必要です');
+  return statusLine(status, now);
+}
