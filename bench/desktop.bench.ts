@@ -76,7 +76,7 @@ async function longLog(app: DesktopApp, device: Device) {
   });
   const lines = Array.from({ length: LOG_LINES }, (_, index) => `${JSON.stringify(line(index))}\n`);
   appendFileSync(join(device.home, 'device', 'log.jsonl'), lines.join(''));
-  const shows = (words: string) => app.page.waitForFunction(`document.body.textContent.includes('${words}')`);
+  const shows = (words: string) => until(async () => (await app.text()).includes(words), { every: 10, what: words });
   let began = performance.now();
   await app.openTab('logs');
   await shows(`photos/${LOG_LINES - 1}.jpg`);
