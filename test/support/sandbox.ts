@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn, type SpawnOptions } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -29,6 +29,13 @@ export class Sandbox {
     const child = spawn(command, args, { stdio: 'ignore', detached: true, ...options });
     this.defer(() => killGroup(child));
     return child;
+  }
+
+  /** Ends the processes and moves the files out of reach of `dispose`. Returns where they are. */
+  async keep() {
+    for (const cleanup of this.cleanups.splice(0).reverse()) await cleanup();
+    renameSync(this.root, `${this.root}-kept`);
+    return `${this.root}-kept`;
   }
 
   async dispose() {

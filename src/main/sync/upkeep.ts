@@ -14,7 +14,7 @@ const POLL_SHARE = 0.02;
 export class Upkeep {
   private readonly timer = setInterval(() => void this.tick(), TICK_MS);
   private readonly last = { tick: Date.now(), poll: Date.now(), rescan: Date.now() };
-  private pollEvery = POLL_MS;
+  private ticksToPoll = POLL_MS / TICK_MS;
   private isBusy = false;
 
   constructor(
@@ -34,14 +34,16 @@ export class Upkeep {
     last.tick = now;
     // Timers stand still while the computer sleeps; the clock does not.
     if (Math.abs(now - lastTick) > 4 * TICK_MS) return this.onWake();
+    this.ticksToPoll--;
     if (this.isBusy) return;
-    this.isBusy = true;
     if (watcher?.problem || now - last.rescan > RESCAN_MS) {
       last.rescan = now;
       scanner.hint('', true);
     }
     for (const item of tree.faulty) if (typeof item.faults?.local === 'object') scanner.doubt(item);
-    if (now - last.poll >= this.pollEvery - TICK_MS / 2) await session.lookInBackground(() => this.poll());
+    if (this.ticksToPoll > 0) return;
+    this.isBusy = true;
+    await session.lookInBackground(() => this.poll());
     try {
       editor.releaseSpares();
       await thinWhenDue(this.feature, session);
@@ -59,7 +61,7 @@ export class Upkeep {
     await server.readClock();
     await follower.catchUp();
     await context.view.pollChanges(startedAt - since);
-    this.pollEvery = Math.max(POLL_MS, (Date.now() - startedAt) / POLL_SHARE);
+    this.ticksToPoll = Math.max(POLL_MS, (Date.now() - startedAt) / POLL_SHARE) / TICK_MS;
   }
 }
 

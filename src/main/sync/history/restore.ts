@@ -42,7 +42,7 @@ export async function listRemoved({ replica: { tree } }: Session, archives: Arch
   const removed: RemovedFile[] = [];
   for (const [path, [newest]] of await find(archives, '')) {
     const item = tree.find(path);
-    if (newest?.kind === 'removed' && !item?.server && !item?.local)
+    if (newest?.kind === 'removed' && !item?.server)
       removed.push({ path, time: new Date(newest.time).toISOString(), size: newest.size, onlyHere: false });
   }
   tree.root.forEach(({ base, server, local, path }) => {

@@ -89,6 +89,7 @@ export class RecordApplier {
   private put(change: ChangeOf<'put'>, record: JournalRecord, result: StatRecord): void {
     const isIntact = result.kind === 'folder' || isAsPut(change, result);
     const item = this.enter(result, isIntact ? change.hash : undefined, record.device);
+    if (item?.base?.removal) this.tree.amendBase(item, { removal: undefined });
     if (!item?.server || !isIntact) return;
     if (record.deviceId === this.deviceId && change.source) {
       // This is the only place where an upload becomes an agreement, so one that we did not live to see counts too.
