@@ -3,7 +3,13 @@ import { Sandbox } from '../test/support/sandbox.ts';
 import { Model } from '../test/sync/support/model.ts';
 
 // Runs the model of test/sync/support/model.ts, seed after seed, until enough faults have been injected.
-const { values } = parseArgs({ options: { faults: { type: 'string', default: '500' }, seed: { type: 'string', default: '100' }, keep: { type: 'boolean' } } });
+const { values } = parseArgs({
+  options: {
+    faults: { type: 'string', default: '500' },
+    seed: { type: 'string', default: '100' },
+    keep: { type: 'boolean' },
+  },
+});
 const totals: Record<string, number> = {};
 let [faults, contents] = [0, 0];
 
@@ -26,6 +32,9 @@ for (let seed = Number(values.seed); faults < Number(values.faults); seed++) {
   }
   faults += model.faultCount;
   for (const [kind, count] of Object.entries(model.faults)) totals[kind] = (totals[kind] ?? 0) + count;
-  console.log(`Seed ${seed} (${isLive ? 'running engines' : 'single commands'}): ${model.faultCount} faults, nothing lost.`);
+  console.log(
+    `Seed ${seed} (${isLive ? 'running engines' : 'single commands'}): ${model.faultCount} faults, nothing lost.`,
+  );
 }
-if (!process.exitCode) console.log(`${faults} faults and ${contents} contents; all converged and nothing was lost.`, totals);
+if (!process.exitCode)
+  console.log(`${faults} faults and ${contents} contents; all converged and nothing was lost.`, totals);

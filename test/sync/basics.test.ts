@@ -14,7 +14,13 @@ describe('what travels', () => {
   ])('files, empty folders, modes and mtimes go both ways %s', async (_how, extra) => {
     const { a, b, server } = await pair();
     const allBytes = Buffer.from(Array.from({ length: 512 }, (_, index) => index % 256));
-    for (const [name, content] of Object.entries({ ...numbered(extra), 'deep/er/bytes': allBytes, empty: '', 'run.sh': '-n %s \\n' })) a.write(name, content, 86_400);
+    for (const [name, content] of Object.entries({
+      ...numbered(extra),
+      'deep/er/bytes': allBytes,
+      empty: '',
+      'run.sh': '-n %s \\n',
+    }))
+      a.write(name, content, 86_400);
     a.write('private/secret', 's');
     fs.chmodSync(a.path('run.sh'), 0o755);
     fs.chmodSync(a.path('private/secret'), 0o600);
@@ -33,7 +39,8 @@ describe('what travels', () => {
   it('links travel as links, wherever they point', async () => {
     const { a, b, sandbox } = await pair({ 'd/f': 'f' });
     const outside = sandbox.folder('outside');
-    for (const [name, target] of Object.entries({ dangling: 'nowhere\n', folder: 'd', out: outside })) fs.symlinkSync(target, a.path(name));
+    for (const [name, target] of Object.entries({ dangling: 'nowhere\n', folder: 'd', out: outside }))
+      fs.symlinkSync(target, a.path(name));
     await sync(a, b);
     a.rm('folder');
     fs.symlinkSync('d/f', a.path('folder'));
@@ -58,8 +65,16 @@ describe('what travels', () => {
 
   it('an edit that keeps size and mtime syncs, from a device and from the server', async () => {
     const { a, b, server } = await pair({ one: 'aaaa', two: 'aaaa' });
-    for (const [side, name] of [[a, 'one'], [server, 'two']] as const) {
-      execFileSync('sh', ['-c', 'cp -p "$0" "$1" && printf bbbb >"$0" && touch -r "$1" "$0"', side.path(name), join(a.home.root, 'times')]);
+    for (const [side, name] of [
+      [a, 'one'],
+      [server, 'two'],
+    ] as const) {
+      execFileSync('sh', [
+        '-c',
+        'cp -p "$0" "$1" && printf bbbb >"$0" && touch -r "$1" "$0"',
+        side.path(name),
+        join(a.home.root, 'times'),
+      ]);
     }
     await sync(a, b);
     expect(b.files).toEqual({ one: 'bbbb', two: 'bbbb' });
@@ -75,7 +90,26 @@ describe('what travels', () => {
 });
 
 describe('names', () => {
-  const ODD = ['`id`', `it's "q"`, '$HOME $(id)', 'two  spaces', '-rf', '#hash', ';semi', '[1]', 'a*', 'a1', 'cr\rlf\n', 'tab\t', 'back\\slash', 'pipe|.', '%s', '日本語', '\n/\n', 'x'.repeat(255)];
+  const ODD = [
+    '`id`',
+    `it's "q"`,
+    '$HOME $(id)',
+    'two  spaces',
+    '-rf',
+    '#hash',
+    ';semi',
+    '[1]',
+    'a*',
+    'a1',
+    'cr\rlf\n',
+    'tab\t',
+    'back\\slash',
+    'pipe|.',
+    '%s',
+    '日本語',
+    '\n/\n',
+    'x'.repeat(255),
+  ];
 
   it.each([
     ['one by one', 3],
@@ -87,7 +121,8 @@ describe('names', () => {
     for (const peer of [a, b]) await peer.init(server.folder);
     for (const version of ['one', 'two']) {
       for (let start = 0; start < ODD.length; start += atOnce) {
-        for (const name of ODD.slice(start, start + atOnce)) a.write(name, `${version} ${Buffer.from(name).toString('hex')}`);
+        for (const name of ODD.slice(start, start + atOnce))
+          a.write(name, `${version} ${Buffer.from(name).toString('hex')}`);
         await sync(a);
       }
       await sync(b);
@@ -126,11 +161,20 @@ describe('names', () => {
 
   it('a name that is not UTF-8 and a pipe are reported, and the rest syncs', async () => {
     const { a, server } = await pair();
-    for (const [side, byte] of [[a, 0xff], [server, 0xfe]] as const) fs.writeFileSync(Buffer.concat([Buffer.from(side.path(`bad${byte}`)), Buffer.from([byte])]), 'x');
+    for (const [side, byte] of [
+      [a, 0xff],
+      [server, 0xfe],
+    ] as const)
+      fs.writeFileSync(Buffer.concat([Buffer.from(side.path(`bad${byte}`)), Buffer.from([byte])]), 'x');
     execFileSync('mkfifo', [a.path('pipe'), server.path('other-pipe')]);
     a.write('fine \uFFFD', 'fine');
     const { left } = await a.sync();
-    expect(left.map(({ code }) => code).sort()).toEqual(['invalid-name', 'invalid-name', 'special-file', 'special-file']);
+    expect(left.map(({ code }) => code).sort()).toEqual([
+      'invalid-name',
+      'invalid-name',
+      'special-file',
+      'special-file',
+    ]);
     expect(server.read('fine \uFFFD')).toBe('fine');
     execFileSync('rm', ['-rf', a.folder, server.folder]);
   });
@@ -148,15 +192,19 @@ describe('concurrent edits', () => {
   it.each([
     ['first', 10, 60, 'from A', 'B', 'from B'],
     ['second', 60, 10, 'from B', 'A', 'from A'],
-  ])('keep both everywhere; the newer, synced %s, keeps the name', async (_when, ageA, ageB, winner, loserDevice, loser) => {
-    const { a, b, server } = await pair({ 'notes.txt': 'base' });
-    a.write('notes.txt', 'from A', ageA);
-    b.write('notes.txt', 'from B', ageB);
-    await sync(a, b, a);
-    const copy = `notes (conflict from ${loserDevice} ${today()}).txt`;
-    for (const side of [a, b, server]) expect(side.files).toEqual({ 'notes.txt': winner, [copy]: loser });
-    for (const peer of [a, b]) expect((await peer.status()).conflicts).toEqual([{ path: 'notes.txt', copy, device: loserDevice }]);
-  });
+  ])(
+    'keep both everywhere; the newer, synced %s, keeps the name',
+    async (_when, ageA, ageB, winner, loserDevice, loser) => {
+      const { a, b, server } = await pair({ 'notes.txt': 'base' });
+      a.write('notes.txt', 'from A', ageA);
+      b.write('notes.txt', 'from B', ageB);
+      await sync(a, b, a);
+      const copy = `notes (conflict from ${loserDevice} ${today()}).txt`;
+      for (const side of [a, b, server]) expect(side.files).toEqual({ 'notes.txt': winner, [copy]: loser });
+      for (const peer of [a, b])
+        expect((await peer.status()).conflicts).toEqual([{ path: 'notes.txt', copy, device: loserDevice }]);
+    },
+  );
 
   it('equal contents are no conflict', async () => {
     const { a, b } = await pair({ f: 'base' });
@@ -220,7 +268,17 @@ describe('concurrent edits', () => {
 
 describe('ignoring', () => {
   it('leaves out litter by default, but not names that only look like it', async () => {
-    const litter = ['.DS_Store', '.f.swp', 'f~', '~$f.docx', '.~lock.f.odt#', 'f.crdownload', 'f.part', '.git/refs/heads/main.lock', '.big.iso.Ab3xYz'];
+    const litter = [
+      '.DS_Store',
+      '.f.swp',
+      'f~',
+      '~$f.docx',
+      '.~lock.f.odt#',
+      'f.crdownload',
+      'f.part',
+      '.git/refs/heads/main.lock',
+      '.big.iso.Ab3xYz',
+    ];
     const wanted = ['.env.backup', '.git/HEAD', 'yarn.lock'];
     const { b } = await pair(Object.fromEntries([...litter, ...wanted].map((name) => [name, 'x'])));
     expect(Object.keys(b.files)).toEqual(wanted);
@@ -230,7 +288,14 @@ describe('ignoring', () => {
     ['plain', '*.log\nbuild/\n!keep.log\n!*.part\n'],
     ['with a BOM, CRLF and blank lines', '\uFEFF*.log\r\n\r\nbuild/ \r\n!keep.log\r\n!*.part'],
   ])('follows a .syncboxignore that is %s', async (_form, patterns) => {
-    const { server } = await pair({ '.syncboxignore': patterns, 'a.log': 'x', 'keep.log': 'x', 'src/build/o': 'x', 'docs/build': 'x', 'f.part': 'x' });
+    const { server } = await pair({
+      '.syncboxignore': patterns,
+      'a.log': 'x',
+      'keep.log': 'x',
+      'src/build/o': 'x',
+      'docs/build': 'x',
+      'f.part': 'x',
+    });
     expect(Object.keys(server.files)).toEqual(['.syncboxignore', 'docs/build', 'f.part', 'keep.log']);
   });
 

@@ -14,13 +14,20 @@ describe.each(['no engine', 'a running engine'])('with %s', (how) => {
     expect(await device.cli(['sync'])).toMatchObject({ code: 1, stderr: expect.stringContaining('syncbox init') });
     await device.init(server.folder);
     await device.ok('sync');
-    await expect.poll(() => device.json('status')).toMatchObject({ state: resting, pending: 0, conflicts: [], problems: [] });
+    await expect
+      .poll(() => device.json('status'))
+      .toMatchObject({ state: resting, pending: 0, conflicts: [], problems: [] });
 
     device.write('d/f', 'two!');
     await device.ok('sync');
     const { stdout } = await device.cli(['history', 'f', '--json'], { cwd: device.path('d') });
     const [version] = JSON.parse(stdout);
-    expect(version).toEqual({ version: expect.any(String), time: expect.stringMatching(/^\d{4}-.*Z$/), device: 'A', size: 3 });
+    expect(version).toEqual({
+      version: expect.any(String),
+      time: expect.stringMatching(/^\d{4}-.*Z$/),
+      device: 'A',
+      size: 3,
+    });
     await device.ok('restore', device.path('d/f'), '--version', version.version);
     expect(device.read('d/f')).toBe('one');
     await device.ok('remove', device.path('d'));
@@ -47,7 +54,17 @@ describe('exit codes', () => {
     const { server, sandbox } = await pair({ f: 'x' });
     const device = new Device(sandbox, 'C');
     await device.init(server.folder);
-    const wrong = [['frobnicate'], ['init'], ['init', 'a b'], ['remove', sandbox.root], ['remove', device.folder], ['remove', device.path('f'), device.path('typo')], ['restore', device.folder, '--as-of', 'soon'], ['config', 'set', 'sync.deletions', 'maybe'], ['config', 'get', 'nope']];
+    const wrong = [
+      ['frobnicate'],
+      ['init'],
+      ['init', 'a b'],
+      ['remove', sandbox.root],
+      ['remove', device.folder],
+      ['remove', device.path('f'), device.path('typo')],
+      ['restore', device.folder, '--as-of', 'soon'],
+      ['config', 'set', 'sync.deletions', 'maybe'],
+      ['config', 'get', 'nope'],
+    ];
     for (const args of wrong) expect({ args, ...(await device.cli(args)) }).toMatchObject({ code: 2, stdout: '' });
     expect(server.files).toEqual({ f: 'x' });
   });
@@ -59,9 +76,14 @@ describe('exit codes', () => {
     for (const name of ['é', 'é'.normalize('NFD')]) device.write(`\x1b[2J${name}`, 'x');
     const { code, stderr } = await device.cli(['sync'], { env: { LANG: 'ja_JP.UTF-8' } });
     expect([code, stderr]).toEqual([3, expect.stringMatching(/^\\x1b\[2Jé には/)]);
-    expect((await device.json('status')).problems).toMatchObject([{ path: '\x1b[2Jé', title: expect.any(String), remedy: expect.any(String) }]);
+    expect((await device.json('status')).problems).toMatchObject([
+      { path: '\x1b[2Jé', title: expect.any(String), remedy: expect.any(String) },
+    ]);
     fs.rmSync(server.path('.syncbox-folder'));
-    expect(await device.cli(['doctor'])).toMatchObject({ code: 1, stdout: expect.stringMatching(/✗ Folder and marker on the server.*\n.*Mount/) });
+    expect(await device.cli(['doctor'])).toMatchObject({
+      code: 1,
+      stdout: expect.stringMatching(/✗ Folder and marker on the server.*\n.*Mount/),
+    });
   });
 });
 

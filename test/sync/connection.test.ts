@@ -18,7 +18,8 @@ async function start(...settings: string[]) {
   const sandbox = testSandbox();
   const sshd = await new Sshd(sandbox).start(...settings);
   const device = new Device(sandbox);
-  const writeSshFile = (name: string, content: string) => fs.writeFileSync(join(sandbox.folder('A', '.ssh'), name), content);
+  const writeSshFile = (name: string, content: string) =>
+    fs.writeFileSync(join(sandbox.folder('A', '.ssh'), name), content);
   return { sandbox, sshd, device, writeSshFile };
 }
 
@@ -37,9 +38,12 @@ describe('addresses', () => {
     ['/media/usb/box/', { folder: '/media/usb/box' }],
   ])('%s', (typed, address) => expect(parseAddress(typed)).toEqual(address));
 
-  it.each(['', '-oProxyCommand=x', 'a b', 'me@$(id)', './box', 'nas:2222', 'ssh://nas:99999/x', 'https://nas/x'])('"%s" is refused', (typed) => {
-    expect(() => parseAddress(typed)).toThrow(/is not a server address/);
-  });
+  it.each(['', '-oProxyCommand=x', 'a b', 'me@$(id)', './box', 'nas:2222', 'ssh://nas:99999/x', 'https://nas/x'])(
+    '"%s" is refused',
+    (typed) => {
+      expect(() => parseAddress(typed)).toThrow(/is not a server address/);
+    },
+  );
 });
 
 describe('host keys', () => {
@@ -47,7 +51,14 @@ describe('host keys', () => {
     const { sshd, device } = await start();
     const unknown = await device.cli(['init', sshd.address(), '--identity', sshd.identity]);
     expect(unknown).toMatchObject({ code: 1, stderr: expect.stringContaining(`--host-key ${sshd.fingerprint}`) });
-    const other = await device.cli(['init', sshd.address(), '--identity', sshd.identity, '--host-key', `SHA256:${'A'.repeat(43)}`]);
+    const other = await device.cli([
+      'init',
+      sshd.address(),
+      '--identity',
+      sshd.identity,
+      '--host-key',
+      `SHA256:${'A'.repeat(43)}`,
+    ]);
     expect(other).toMatchObject({ code: 1, stderr: expect.stringContaining(`is ${sshd.fingerprint}, not`) });
     expect(fs.existsSync(sshd.folder)).toBe(false);
     await device.init(sshd.initArgs());
@@ -76,9 +87,13 @@ describe("the user's own ssh set-up", () => {
     const jump = await new Sshd(sandbox, 'jump').start();
     const link = await Proxy.start(sandbox, jump.port);
     const knownHosts = sandbox.path('A', '.ssh', 'known_hosts');
-    const block = (name: string, server: Sshd, port: number) => `Host ${name}\n HostName 127.0.0.1\n User ${server.user}\n Port ${port}\n IdentityFile ${server.identity}\n UserKnownHostsFile ${knownHosts}\n`;
+    const block = (name: string, server: Sshd, port: number) =>
+      `Host ${name}\n HostName 127.0.0.1\n User ${server.user}\n Port ${port}\n IdentityFile ${server.identity}\n UserKnownHostsFile ${knownHosts}\n`;
     writeSshFile('config', `${block('gate', jump, link.port)}${block('nas', sshd, sshd.port)} ProxyJump gate\n`);
-    writeSshFile('known_hosts', `[127.0.0.1]:${link.port} ${fs.readFileSync(`${jump.hostKeyFile}.pub`)}[127.0.0.1]:${sshd.port} ${fs.readFileSync(`${sshd.hostKeyFile}.pub`)}`);
+    writeSshFile(
+      'known_hosts',
+      `[127.0.0.1]:${link.port} ${fs.readFileSync(`${jump.hostKeyFile}.pub`)}[127.0.0.1]:${sshd.port} ${fs.readFileSync(`${sshd.hostKeyFile}.pub`)}`,
+    );
     execFileSync('ssh-keygen', ['-H', '-f', knownHosts], { stdio: 'ignore' });
     await device.init('nas');
     await expectToSync(device, sshd);
@@ -95,7 +110,9 @@ describe("the user's own ssh set-up", () => {
     const args = [sshd.address(), '--identity', key, '--host-key', sshd.fingerprint];
     expect((await device.cli(['init', ...args])).stderr).toContain('needs its passphrase');
     await device.start();
-    await expect(device.engine.call('sync.unlockKey', { identity: key, passphrase: 'no' })).rejects.toThrow(/does not open/);
+    await expect(device.engine.call('sync.unlockKey', { identity: key, passphrase: 'no' })).rejects.toThrow(
+      /does not open/,
+    );
     await device.engine.call('sync.unlockKey', { identity: key, passphrase: 'open sesame' });
     await device.stop();
     await device.init(args);
@@ -107,10 +124,15 @@ describe("the user's own ssh set-up", () => {
     const { sandbox, sshd } = await start();
     const gate = new ssh2.Server({ hostKeys: [fs.readFileSync(sshd.hostKeyFile)] }, (client) => {
       client.on('error', () => {});
-      client.on('authentication', (attempt) => (attempt.method === 'password' && attempt.password === 'hunter2' ? attempt.accept() : attempt.reject()));
+      client.on('authentication', (attempt) =>
+        attempt.method === 'password' && attempt.password === 'hunter2' ? attempt.accept() : attempt.reject(),
+      );
       client.on('session', (accept) =>
         accept().on('exec', (begin) => {
-          const [channel, shell] = [begin(), sandbox.spawn('sh', [], { stdio: 'pipe', env: { PATH: process.env.PATH, HOME: sshd.home } })];
+          const [channel, shell] = [
+            begin(),
+            sandbox.spawn('sh', [], { stdio: 'pipe', env: { PATH: process.env.PATH, HOME: sshd.home } }),
+          ];
           channel.pipe(shell.stdin!);
           shell.stdout!.pipe(channel);
           shell.stderr!.pipe(channel.stderr);
@@ -141,7 +163,9 @@ describe('each failure has its own message and remedy', () => {
 
   it('nobody listens, or nobody answers', async () => {
     const { sandbox, sshd, device } = await start();
-    expect(await failureOf(device, sshd.initArgs(await freePort()))).toMatch(/Cannot reach 127.0.0.1 .*ECONNREFUSED.*\n.*sshd runs/);
+    expect(await failureOf(device, sshd.initArgs(await freePort()))).toMatch(
+      /Cannot reach 127.0.0.1 .*ECONNREFUSED.*\n.*sshd runs/,
+    );
     const mute = createServer().listen(0, '127.0.0.1');
     await once(mute, 'listening');
     sandbox.defer(() => mute.close());
@@ -150,13 +174,19 @@ describe('each failure has its own message and remedy', () => {
 
   it('a refused key, and a file that is no key', async () => {
     const { sandbox, sshd, device } = await start();
-    expect(await failureOf(device, [...sshd.initArgs(), '--identity', makeKey(sandbox.path('other'))])).toMatch(/refused the key.*\n.*authorized_keys/);
-    expect(await failureOf(device, [...sshd.initArgs(), '--identity', `${sshd.identity}.pub`])).toContain('it is a public key');
+    expect(await failureOf(device, [...sshd.initArgs(), '--identity', makeKey(sandbox.path('other'))])).toMatch(
+      /refused the key.*\n.*authorized_keys/,
+    );
+    expect(await failureOf(device, [...sshd.initArgs(), '--identity', `${sshd.identity}.pub`])).toContain(
+      'it is a public key',
+    );
   });
 
   it('no rsync on the server', async () => {
     const { sshd, device } = await start(before(shims(testSandbox(), ['rsync'], 'exit 127')));
-    expect(await failureOf(device, sshd.initArgs())).toMatch(/rsync is not installed on the server.\n.*apt install rsync/);
+    expect(await failureOf(device, sshd.initArgs())).toMatch(
+      /rsync is not installed on the server.\n.*apt install rsync/,
+    );
   });
 
   it('an account without a shell', async () => {
@@ -166,9 +196,13 @@ describe('each failure has its own message and remedy', () => {
 
   it('a folder that cannot be written, and one inside our own', async () => {
     const { sshd, device } = await start();
-    expect(await failureOf(device, sshd.initArgs(sshd.port, sshd.identity))).toMatch(/Cannot write to .*\n.*write permission/);
+    expect(await failureOf(device, sshd.initArgs(sshd.port, sshd.identity))).toMatch(
+      /Cannot write to .*\n.*write permission/,
+    );
     expect(await failureOf(device, sshd.initArgs(sshd.port, device.path('inner')))).toContain('lies inside the other');
-    expect(await failureOf(device, [...sshd.initArgs(), '--folder', device.userHome])).toContain("SYNCBOX's own folder");
+    expect(await failureOf(device, [...sshd.initArgs(), '--folder', device.userHome])).toContain(
+      "SYNCBOX's own folder",
+    );
   });
 });
 

@@ -149,7 +149,8 @@ describe('mirror', () => {
 describe.each(['keep', 'mirror'] as const)('moves (%s)', (mode) => {
   it('a renamed file or folder is the same file everywhere', async () => {
     const { a, b, server } = await pair({ ...numbered(120, 'd/sub'), 'FOO.txt': 'foo', 'x/file': 'file' }, mode);
-    const inodes = (d: string, foo: string, file: string) => [server, b].flatMap((side) => [`${d}/sub/f7`, foo, file].map((name) => side.inode(name)));
+    const inodes = (d: string, foo: string, file: string) =>
+      [server, b].flatMap((side) => [`${d}/sub/f7`, foo, file].map((name) => side.inode(name)));
     const before = inodes('d', 'FOO.txt', 'x/file');
     a.mv('d', 'new/place');
     a.mv('FOO.txt', 'foo.txt');
@@ -194,7 +195,8 @@ describe.each(['keep', 'mirror'] as const)('moves (%s)', (mode) => {
     a.write('d', 'a file');
     b.write('d/new', 'new');
     await (first === 'A' ? sync(a, b, a) : sync(b, a, b));
-    for (const side of [a, b]) expect(side.files).toMatchObject({ 'd/new': 'new', [`d (conflict from A ${today()})`]: 'a file' });
+    for (const side of [a, b])
+      expect(side.files).toMatchObject({ 'd/new': 'new', [`d (conflict from A ${today()})`]: 'a file' });
   });
 });
 

@@ -20,17 +20,24 @@ function mount(sandbox: Sandbox, folder: string, ...args: string[]) {
   return folder;
 }
 
-const mountSmallDisk = (sandbox: Sandbox, folder: string) => mount(sandbox, folder, '-t', 'tmpfs', '-o', 'size=3m', 'none');
+const mountSmallDisk = (sandbox: Sandbox, folder: string) =>
+  mount(sandbox, folder, '-t', 'tmpfs', '-o', 'size=3m', 'none');
 
 function fill(disk: string) {
   expect(() => fs.writeFileSync(join(disk, 'filler'), Buffer.alloc(4_000_000))).toThrow(/ENOSPC/);
-  return (bytes = Infinity) => fs.truncateSync(join(disk, 'filler'), Math.max(0, fs.statSync(join(disk, 'filler')).size - bytes));
+  return (bytes = Infinity) =>
+    fs.truncateSync(join(disk, 'filler'), Math.max(0, fs.statSync(join(disk, 'filler')).size - bytes));
 }
 
 describe('permissions', () => {
   /** Root is made to obey permissions like anyone else. */
   const syncAsUser = (device: Device) => {
-    const command = [...(isRoot ? ['setpriv', '--bounding-set=-dac_override,-dac_read_search'] : []), process.execPath, CLI, 'sync'];
+    const command = [
+      ...(isRoot ? ['setpriv', '--bounding-set=-dac_override,-dac_read_search'] : []),
+      process.execPath,
+      CLI,
+      'sync',
+    ];
     return spawnSync(command[0], command.slice(1), { env: device.env, encoding: 'utf8' });
   };
 
@@ -49,7 +56,10 @@ describe('permissions', () => {
     const locked = (where === 'device' ? device : server).path(name);
     fs.chmodSync(locked, mode);
     device.write('other', 'z');
-    expect(syncAsUser(device)).toMatchObject({ status: 3, stderr: expect.stringMatching(new RegExp(`Cannot read ${name} .*\\n.*permission`)) });
+    expect(syncAsUser(device)).toMatchObject({
+      status: 3,
+      stderr: expect.stringMatching(new RegExp(`Cannot read ${name} .*\\n.*permission`)),
+    });
     fs.chmodSync(locked, 0o755);
     expect(syncAsUser(device).status).toBe(0);
     expect(server.files).toEqual({ 'd/f': 'x', 'd/e/g': 'y', other: 'z' });
@@ -63,7 +73,10 @@ describe('permissions', () => {
     await device.ok('sync');
     fs.chmodSync(server.path('locked'), 0o555);
     for (const name of ['locked/f', 'open/f']) device.write(name, 'new');
-    expect(syncAsUser(device)).toMatchObject({ status: 3, stderr: expect.stringMatching(/^Cannot sync locked\/f .*Permission denied/) });
+    expect(syncAsUser(device)).toMatchObject({
+      status: 3,
+      stderr: expect.stringMatching(/^Cannot sync locked\/f .*Permission denied/),
+    });
     expect([server.files, server.history]).toEqual([{ 'locked/f': 'old', 'open/f': 'new' }, ['old']]);
     fs.chmodSync(server.path('locked'), 0o755);
   });
@@ -97,7 +110,9 @@ describe.runIf(canMount)('a full disk', () => {
     const free = fill(disk);
     for (const [name, content] of Object.entries(NEWS)) a.write(name, content);
     await sync(a);
-    await expect.poll(async () => (await c.status()).problems.map(({ code }) => code).sort()).toEqual(['cannot-save-state', 'disk-full', 'disk-full']);
+    await expect
+      .poll(async () => (await c.status()).problems.map(({ code }) => code).sort())
+      .toEqual(['cannot-save-state', 'disk-full', 'disk-full']);
     expect(c.files).toEqual({ small: 'old' });
     free();
     await c.until('idle');
@@ -110,7 +125,9 @@ describe.runIf(canMount)('other disks', () => {
   it('the root of a disk is offered a subfolder', async () => {
     const sandbox = testSandbox();
     const disk = mountSmallDisk(sandbox, sandbox.path('usb'));
-    await expect(new Peer(sandbox, 'A').init(disk)).rejects.toMatchObject({ problem: { details: { server: `${disk}/SYNCBOX` } } });
+    await expect(new Peer(sandbox, 'A').init(disk)).rejects.toMatchObject({
+      problem: { details: { server: `${disk}/SYNCBOX` } },
+    });
   });
 
   it.each(['device', 'server'])('one mounted over a subfolder on the %s deletes nothing', async (where) => {
@@ -132,7 +149,8 @@ describe.runIf(hasExfat)('exFAT, which has no letter case, links or modes', () =
     const server = new ServerFolder(role === 'server' ? blind : sandbox.path('server', 'box'));
     const a = await new Peer(sandbox, 'A').init(server.folder);
     const b = await new Peer(sandbox, 'B', role === 'device' ? blind : undefined).init(server.folder);
-    for (const [name, content] of Object.entries({ ...numbered(20), 'FOO.txt': 'foo', 'Test/f': 'upper' })) a.write(name, content, 60);
+    for (const [name, content] of Object.entries({ ...numbered(20), 'FOO.txt': 'foo', 'Test/f': 'upper' }))
+      a.write(name, content, 60);
     await sync(a, b);
     a.mv('FOO.txt', 'foo.txt');
     a.write('many/f1', 'edited');
@@ -140,7 +158,12 @@ describe.runIf(hasExfat)('exFAT, which has no letter case, links or modes', () =
     b.mv('many', 'Many');
     await sync(b, a);
     expect(b.files).toEqual(a.files);
-    expect(fs.readdirSync(b.folder).filter((name) => !name.startsWith('.')).sort()).toEqual(['Many', 'Test', 'foo.txt']);
+    expect(
+      fs
+        .readdirSync(b.folder)
+        .filter((name) => !name.startsWith('.'))
+        .sort(),
+    ).toEqual(['Many', 'Test', 'foo.txt']);
     expect(server.history).toEqual(['content 1']);
     expect(fs.statSync(a.path('foo.txt')).mode & 0o777).toBe(0o644);
 

@@ -52,7 +52,9 @@ describe('a folder that is not the one we knew', () => {
 
   it.each([0, 3])('a server rolled back in place is merged, with %i commits since', async (since) => {
     const { a, b, server } = await pair({ f: 'old' });
-    const saved = ['head', 'journal'].map((name) => [join(server.store, name), fs.readFileSync(join(server.store, name))] as const);
+    const saved = ['head', 'journal'].map(
+      (name) => [join(server.store, name), fs.readFileSync(join(server.store, name))] as const,
+    );
     a.write('newer', 'x');
     await sync(a);
     for (const [file, content] of saved) fs.writeFileSync(file, content);
@@ -69,12 +71,19 @@ describe('a folder that is not the one we knew', () => {
     const { b, server, sandbox } = await pair({ equal: 'same', differs: 'theirs', theirs: 'x' });
     const peer = how === 'is new' ? await new Peer(sandbox, 'C').init(server.folder) : b;
     if (peer === b) b.rm('theirs');
-    if (how === 'lost its state') fs.rmSync(join(b.home.device, 'sync.db'));
+    if (peer === b)
+      for (const name of ['sync.db', 'sync.db-wal', 'sync.db-shm'])
+        fs.rmSync(join(b.home.device, name), { force: true });
     if (how === 'has a damaged state') fs.writeFileSync(join(b.home.device, 'sync.db'), randomBytes(8192));
     peer.write('equal', 'same');
     peer.write('differs', 'mine!!');
     await sync(peer);
-    const merged = { equal: 'same', differs: 'mine!!', [`differs (conflict from A ${today()})`]: 'theirs', theirs: 'x' };
+    const merged = {
+      equal: 'same',
+      differs: 'mine!!',
+      [`differs (conflict from A ${today()})`]: 'theirs',
+      theirs: 'x',
+    };
     for (const each of [peer, server]) expect(each.files).toEqual(merged);
   });
 });
@@ -106,13 +115,20 @@ describe('things that happen in mid-transfer', () => {
     await sync(a);
     linkB.after(300_000, () => b.write('f', 'saved meanwhile'));
     await sync(b, a);
-    expect(Object.values(a.files).map(({ length }) => length).sort()).toEqual([1_000_000, 15]);
+    expect(
+      Object.values(a.files)
+        .map(({ length }) => length)
+        .sort(),
+    ).toEqual([1_000_000, 15]);
   });
 
   it('one of three new files vanishes; the other two sync', async () => {
     const sandbox = testSandbox();
     const victim = sandbox.path('victim');
-    const { a, server } = await linkedPair({}, before(shims(sandbox, ['rsync'], `[ "$1" = --version ] || rm -f "$(cat ${victim})"`)));
+    const { a, server } = await linkedPair(
+      {},
+      before(shims(sandbox, ['rsync'], `[ "$1" = --version ] || rm -f "$(cat ${victim})"`)),
+    );
     fs.writeFileSync(victim, a.path('d/two'));
     for (const name of ['one', 'two', 'three']) a.write(`d/${name}`, noise(100_000));
     await sync(a);
@@ -131,7 +147,11 @@ describe('things that happen in mid-transfer', () => {
     thaw();
     await uploading;
     await sync(b);
-    expect(Object.values(b.files).map(({ length }) => length).sort()).toEqual([2_000_000, 6]);
+    expect(
+      Object.values(b.files)
+        .map(({ length }) => length)
+        .sort(),
+    ).toEqual([2_000_000, 6]);
   });
 
   it('an edit made by hand on the server during an upload is not overwritten', async () => {
@@ -139,14 +159,21 @@ describe('things that happen in mid-transfer', () => {
     a.write('f', noise(1_000_000), 60);
     linkA.after(500_000, () => server.write('f', 'by hand'));
     await sync(a);
-    expect(Object.values(server.files).map(({ length }) => length).sort()).toEqual([1_000_000, 7]);
+    expect(
+      Object.values(server.files)
+        .map(({ length }) => length)
+        .sort(),
+    ).toEqual([1_000_000, 7]);
   });
 
   it('a large transfer resumes after a cut, in both directions, and an edit sends little', async () => {
     const { a, b, linkA, linkB } = await linkedPair();
     const content = randomBytes(24_000_000);
     a.write('large', content);
-    for (const [peer, link] of [[a, linkA], [b, linkB]] as const) {
+    for (const [peer, link] of [
+      [a, linkA],
+      [b, linkB],
+    ] as const) {
       link.after(18_000_000, () => link.cut());
       await expect(peer.sync()).rejects.toThrow(/connection/);
       const sent = link.bytes;
@@ -181,7 +208,10 @@ describe('kills', () => {
   it("the server's script, killed between its renames, needs no repair", async () => {
     const sandbox = testSandbox();
     const fuse = sandbox.path('fuse');
-    const { a, b, server } = await linkedPair({ 'd/f': 'old', 'e/f': 'old' }, before(shims(sandbox, ['mv'], `if rm ${fuse} 2>/dev/null; then "$real" "$@"; kill -9 $PPID; exit; fi`)));
+    const { a, b, server } = await linkedPair(
+      { 'd/f': 'old', 'e/f': 'old' },
+      before(shims(sandbox, ['mv'], `if rm ${fuse} 2>/dev/null; then "$real" "$@"; kill -9 $PPID; exit; fi`)),
+    );
     await b.run();
     for (const name of ['d/f', 'e/f']) a.write(name, 'new');
     fs.writeFileSync(fuse, '');
@@ -203,7 +233,9 @@ it('what a program writes to a file that has just been replaced is kept', async 
   fs.writeSync(descriptor, ' and two');
   fs.closeSync(descriptor);
   await b.call('sync.pause', {});
-  expect(await b.call('sync.history', { path: 'log' })).toContainEqual(expect.objectContaining({ size: 'one and two'.length }));
+  expect(await b.call('sync.history', { path: 'log' })).toContainEqual(
+    expect.objectContaining({ size: 'one and two'.length }),
+  );
 });
 
 it('the journal stays bounded', async () => {
@@ -215,5 +247,6 @@ it('the journal stays bounded', async () => {
     await expect.poll(() => server.has(`f${save}`), { interval: 2 }).toBe(true);
   }
   await expect.poll(() => Object.keys(b.files).length).toBe(110);
-  for (const name of ['journal', 'journal.old']) expect(fs.statSync(join(server.store, name)).size).toBeLessThan(4_100_000);
+  for (const name of ['journal', 'journal.old'])
+    expect(fs.statSync(join(server.store, name)).size).toBeLessThan(4_100_000);
 });

@@ -16,7 +16,10 @@ describe('history and restore', () => {
     a.write('f', '333');
     await sync(a, b);
     const versions = await b.call('sync.history', { path: 'f' });
-    expect(versions).toMatchObject([{ device: 'B', size: 2 }, { device: 'A', size: 1 }]);
+    expect(versions).toMatchObject([
+      { device: 'B', size: 2 },
+      { device: 'A', size: 1 },
+    ]);
     await b.call('sync.restore', { path: 'f', version: versions[1].version });
     await sync(a);
     expect(a.read('f')).toBe('1');
@@ -94,8 +97,10 @@ describe('history and restore', () => {
 
 describe('thinning', () => {
   const now = Date.parse('2027-03-01T12:00:00Z');
-  const kept = (hours: number, kind: Kept['kind'] = 'replaced') => ({ path: 'f', time: now - hours * HOUR, kind, size: 10 }) as Kept;
-  const dropped = (versions: Kept[], bytesWanted = 0) => versionsToDrop(versions, now, 30, bytesWanted).map(({ time }) => (now - time) / HOUR);
+  const kept = (hours: number, kind: Kept['kind'] = 'replaced') =>
+    ({ path: 'f', time: now - hours * HOUR, kind, size: 10 }) as Kept;
+  const dropped = (versions: Kept[], bytesWanted = 0) =>
+    versionsToDrop(versions, now, 30, bytesWanted).map(({ time }) => (now - time) / HOUR);
 
   it('keeps all for a day, then the last of each day, to 30 days', () => {
     expect(dropped([1, 2, 23, 49, 50, 51, 73, 719, 745].map((hours) => kept(hours)))).toEqual([50, 51, 745]);

@@ -16,7 +16,8 @@ async function running<T extends { a: Peer; b: Peer }>(world: Promise<T>) {
   return world;
 }
 
-const changesSeenBy = async (peer: Peer) => (await peer.call('sync.activity', { limit: 100 })).map(({ change, path }) => `${change} ${path}`);
+const changesSeenBy = async (peer: Peer) =>
+  (await peer.call('sync.activity', { limit: 100 })).map(({ change, path }) => `${change} ${path}`);
 
 it("two running devices converge on this project's node_modules, and a further cycle does nothing", async () => {
   const sandbox = testSandbox();
@@ -31,7 +32,10 @@ it("two running devices converge on this project's node_modules, and a further c
   const isIdle = async ({ engine }: Device) => (await engine.call('sync.status', {})).state === 'idle';
   const expected = fingerprints(a.folder);
   expect(expected.length).toBeGreaterThan(5000);
-  await until(async () => (await isIdle(a)) && (await isIdle(b)) && fingerprints(b.folder).length === expected.length, { timeout: 200_000, every: 500 });
+  await until(async () => (await isIdle(a)) && (await isIdle(b)) && fingerprints(b.folder).length === expected.length, {
+    timeout: 200_000,
+    every: 500,
+  });
   for (const folder of [b.folder, sshd.folder]) expect(fingerprints(folder)).toEqual(expected);
   for (const device of [a, b]) expect(await device.ok('sync')).toBe('Up to date.\n');
 }, 240_000);
@@ -72,7 +76,8 @@ describe('running devices', () => {
     await Promise.all([a.until('idle'), b.until('idle')]);
     a.write('moved/e/f', 'from A');
     b.write('moved/e/g', 'from B');
-    for (const peer of [a, b]) await expect.poll(() => peer.files).toEqual({ 'moved/e/f': 'from A', 'moved/e/g': 'from B' });
+    for (const peer of [a, b])
+      await expect.poll(() => peer.files).toEqual({ 'moved/e/f': 'from A', 'moved/e/g': 'from B' });
   });
 
   it('a save every 200 ms on a slow link ends with the last one, and no copies', async () => {
@@ -168,7 +173,8 @@ describe('running devices', () => {
 });
 
 describe('notices', () => {
-  const titles = (peer: Peer, ...levels: string[]) => peer.notices.filter(({ level }) => levels.includes(level)).map(({ title }) => title.en);
+  const titles = (peer: Peer, ...levels: string[]) =>
+    peer.notices.filter(({ level }) => levels.includes(level)).map(({ title }) => title.en);
 
   it('what arrives is batched; own uploads show only at the level "all"', async () => {
     const { a, b } = await running(pair());

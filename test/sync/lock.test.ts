@@ -14,7 +14,9 @@ async function contenders(count: number, preamble = 'list_commands() { :; }') {
   const link = localLink();
   sandbox.defer(() => link.close());
   const lock = sandbox.path('LOCK');
-  const shells = await Promise.all(Array.from({ length: count }, () => Shell.open(link, `${LIBRARY}\nlock='${lock}'\n${preamble}`)));
+  const shells = await Promise.all(
+    Array.from({ length: count }, () => Shell.open(link, `${LIBRARY}\nlock='${lock}'\n${preamble}`)),
+  );
   return { sandbox, lock, shells };
 }
 
@@ -71,10 +73,16 @@ describe('the lock', () => {
     expect(fs.readdirSync(lock)).toEqual([]);
   });
 
-  it("and for as long as its rsync runs, while ours does not count", async () => {
+  it('and for as long as its rsync runs, while ours does not count', async () => {
     // The real list of processes, narrowed to this test's own.
-    const narrowed = LIBRARY.slice(LIBRARY.indexOf('list_commands()'), LIBRARY.indexOf('foreign_rsync_runs()')).replace('list_commands', 'all_commands');
-    const { sandbox, lock, shells } = await contenders(1, `${narrowed}\nlist_commands() { all_commands | grep -F "\${lock%/*}"; }`);
+    const narrowed = LIBRARY.slice(LIBRARY.indexOf('list_commands()'), LIBRARY.indexOf('foreign_rsync_runs()')).replace(
+      'list_commands',
+      'all_commands',
+    );
+    const { sandbox, lock, shells } = await contenders(
+      1,
+      `${narrowed}\nlist_commands() { all_commands | grep -F "\${lock%/*}"; }`,
+    );
     leaveOwnerless(lock, 3600);
     const startRsync = async (...more: string[]) => {
       const rsync = spawn('rsync', ['--server', '--sender', ...more, '.', sandbox.root], { detached: true });

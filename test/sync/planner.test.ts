@@ -12,7 +12,17 @@ type Layout = Map<string, string>;
 let inodes = 0;
 function entryFor(item: Item, content: string): Entry {
   const kind = content === '/' ? 'folder' : 'file';
-  return { kind, name: item.name, size: 1, mtime: content.charCodeAt(0) * 1000, ctime: 1, mode: 0o644, inode: ++inodes, born: inodes, hash: kind === 'file' ? content : undefined };
+  return {
+    kind,
+    name: item.name,
+    size: 1,
+    mtime: content.charCodeAt(0) * 1000,
+    ctime: 1,
+    mode: 0o644,
+    inode: ++inodes,
+    born: inodes,
+    hash: kind === 'file' ? content : undefined,
+  };
 }
 
 function layoutOf(tree: Tree, side: Side): Layout {
@@ -23,7 +33,8 @@ function layoutOf(tree: Tree, side: Side): Layout {
 
 /** Makes `item` possible on a side, as `mkdir -p` after removing whatever is in the way. */
 function makeWay(tree: Tree, item: Item, side: Side) {
-  for (const folder of item.ancestors().reverse()) if (folder[side]?.kind !== 'folder') tree.set(folder, side, entryFor(folder, '/'));
+  for (const folder of item.ancestors().reverse())
+    if (folder[side]?.kind !== 'folder') tree.set(folder, side, entryFor(folder, '/'));
 }
 
 const path = fc.array(fc.constantFrom('a', 'b', 'c'), { minLength: 1, maxLength: 3 }).map((names) => names.join('/'));
@@ -57,7 +68,8 @@ function execute(tree: Tree, item: Item, step: Step, history: string[]) {
   if (step.do === 'agree') return agree();
   if (step.do === 'forget') return tree.setBase(item, undefined);
   if (step.do === 'leave') return tree.amendBase(item, { deletedOn: step.deletedOn });
-  if (!('on' in step) || step.do === 'identify' || step.do === 'retouch') throw new Error(`Unexpected step: ${step.do}`);
+  if (!('on' in step) || step.do === 'identify' || step.do === 'retouch')
+    throw new Error(`Unexpected step: ${step.do}`);
   const [side, old] = [step.on, item[step.on]];
   expect(item.ancestors().filter((folder) => folder[side] && folder[side].kind !== 'folder')).toEqual([]);
   if (step.do === 'remove') {
@@ -101,30 +113,37 @@ function runToRest(tree: Tree, deletions: Policy['deletions'], history: string[]
 
 describe.each(['mirror', 'keep'] as const)('on random overlapping trees (%s)', (deletions) => {
   it('converges, is idempotent, and drops no content', () => {
-    const property = fc.property(edits, edits, edits, fc.boolean(), fc.infiniteStream(fc.nat()), (common, here, there, isFirstPairing, order) => {
-      const tree = new Tree();
-      const choose = (count: number) => order.next().value % count;
-      perform(tree, 'local', common);
-      runToRest(tree, deletions, [], choose);
-      const agreed = layoutOf(tree, 'local');
-      if (isFirstPairing) tree.forget(tree.root);
-      perform(tree, 'local', here);
-      perform(tree, 'server', there);
-      const before = SIDES.flatMap((side) => [...layoutOf(tree, side).values()]).filter((content) => content !== '/');
-      const history: string[] = [];
-      runToRest(tree, deletions, history, choose);
+    const property = fc.property(
+      edits,
+      edits,
+      edits,
+      fc.boolean(),
+      fc.infiniteStream(fc.nat()),
+      (common, here, there, isFirstPairing, order) => {
+        const tree = new Tree();
+        const choose = (count: number) => order.next().value % count;
+        perform(tree, 'local', common);
+        runToRest(tree, deletions, [], choose);
+        const agreed = layoutOf(tree, 'local');
+        if (isFirstPairing) tree.forget(tree.root);
+        perform(tree, 'local', here);
+        perform(tree, 'server', there);
+        const before = SIDES.flatMap((side) => [...layoutOf(tree, side).values()]).filter((content) => content !== '/');
+        const history: string[] = [];
+        runToRest(tree, deletions, history, choose);
 
-      const [local, server] = SIDES.map((side) => layoutOf(tree, side));
-      if (deletions === 'mirror' || isFirstPairing) expect(local).toEqual(server);
-      for (const [name, content] of local) expect(server.get(name) ?? content).toBe(content);
-      expect(runToRest(tree, deletions, history, choose)).toBe(0);
-      if (isFirstPairing) expect(history).toEqual([]);
-      const survivors = [...local.values(), ...server.values()];
-      for (const content of before) {
-        // What is new since the agreement must stay in the folder itself.
-        expect([...agreed.values()].includes(content) ? [...survivors, ...history] : survivors).toContain(content);
-      }
-    });
+        const [local, server] = SIDES.map((side) => layoutOf(tree, side));
+        if (deletions === 'mirror' || isFirstPairing) expect(local).toEqual(server);
+        for (const [name, content] of local) expect(server.get(name) ?? content).toBe(content);
+        expect(runToRest(tree, deletions, history, choose)).toBe(0);
+        if (isFirstPairing) expect(history).toEqual([]);
+        const survivors = [...local.values(), ...server.values()];
+        for (const content of before) {
+          // What is new since the agreement must stay in the folder itself.
+          expect([...agreed.values()].includes(content) ? [...survivors, ...history] : survivors).toContain(content);
+        }
+      },
+    );
     fc.assert(property, { seed: 2027, numRuns: 2500 });
   });
 });

@@ -13,7 +13,7 @@ export function tryProcessLock(file: string): ProcessLock | undefined {
   // The short wait lets one of two simultaneous takers win; without it, each could turn the other away.
   const database = new DatabaseSync(file, { timeout: 50 });
   try {
-    database.exec('PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE');
+    database.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
     return { release: () => void (database.isOpen && database.close()) };
   } catch (error) {
     database.close();

@@ -66,13 +66,13 @@ export class Replica implements Observing {
 
   /** Asks for the first scan. With `watch`, that comes once the folder is watched, so that no change falls between. */
   async begin(watch: boolean): Promise<void> {
-    if (!watch) return this.scanner.hint('', true);
+    if (!watch) return this.scanner.hint('', 'all');
     const { Watcher } = await import('./local/watcher.ts');
     this.watcher = new Watcher(this.root.path, {
-      hint: (path, deep) => this.scanner.hint(path, deep),
+      hint: (path, reach) => this.scanner.hint(path, reach),
       skipsFolder: (path) => this.rules.ignores(composed(path), true),
     });
-    await this.watcher.restart();
+    this.watcher.restart();
   }
 
   /** Forgets all that was agreed, so that both sides are merged and nothing is deleted. */
@@ -89,14 +89,14 @@ export class Replica implements Observing {
       const faulty = [...this.tree.faulty].filter((item) => item.faults?.local && item.faults.local !== 'ignored');
       await this.scanner.scan();
       // A folder that could not be read could not be watched either.
-      if (faulty.some((item) => !item.faults?.local && item.local?.kind === 'folder')) void this.watcher?.restart();
+      if (faulty.some((item) => !item.faults?.local && item.local?.kind === 'folder')) this.watcher?.restart();
     });
     this.scanning = scan.catch(() => {});
     return scan;
   }
 
   /** Takes up changed ignore rules or exclusions, and says whether there were any. */
-  async refreshRules(): Promise<boolean> {
+  refreshRules(): boolean {
     const excluded = this.context.settings.current['sync.exclude'];
     const entry = this.tree.root.children?.get(IGNORE_FILE)?.local;
     if (entry === this.ignoreFileSeen && this.rules.excludes(excluded)) return false;
@@ -105,8 +105,8 @@ export class Replica implements Observing {
     if (patterns === this.rules.patterns && this.rules.excludes(excluded)) return false;
     this.rules = new IgnoreRules(patterns, excluded);
     this.context.log.info('The ignore rules changed.');
-    this.scanner.hint('', true);
-    await this.watcher?.restart();
+    this.scanner.hint('', 'all');
+    this.watcher?.restart();
     return true;
   }
 

@@ -159,7 +159,7 @@ export class Session {
   /** Looks at both sides in full again, and gives every failure another try. */
   async compareAgain(): Promise<void> {
     await Promise.all([this.follower.catchUp(), this.server.run('clear_stale_lock')]);
-    this.replica.scanner.hint('', true);
+    this.replica.scanner.hint('', 'all');
     this.scheduler.agenda.retryAll();
     this.compareAll();
   }
@@ -222,7 +222,7 @@ export class Session {
       this.wakeTimer = setTimeout(() => this.wake(), replica.rulesSettleAt - Date.now() + 1);
       return;
     }
-    if (await replica.refreshRules()) return this.compareAll();
+    if (replica.refreshRules()) return this.compareAll();
     if (this.wantsListing) return;
     this.followUpDoubts();
     if (this.ownServer) this.ownServer.noteChanges();

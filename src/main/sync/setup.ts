@@ -108,7 +108,7 @@ export async function preview(server: Server, folder: string, excluded: readonly
   const shared = { tree: new Tree(), rules: new IgnoreRules(readIgnoreFile(folder), excluded), lastDelete: 0 };
   if (existsSync(folder)) {
     const scanner = new Scanner(new LocalRoot(folder, { needsMarker: false }), shared, () => {});
-    scanner.hint('', true);
+    scanner.hint('', 'all');
     await scanner.scan();
   }
   if (server.facts.anchor === server.facts.root) await new ServerView(server, shared).listAll();

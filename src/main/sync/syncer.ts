@@ -115,7 +115,7 @@ export class Syncer {
 
   wake(): void {
     this.retryNow.abort();
-    this.replica?.scanner.hint('', true);
+    this.replica?.scanner.hint('', 'all');
     // The old connection is probably dead, and a new one finds that out sooner than a keepalive.
     this.session?.server.link.close();
   }

@@ -38,7 +38,7 @@ export class Upkeep {
     if (this.isBusy) return;
     if (watcher?.problem || now - last.rescan > RESCAN_MS) {
       last.rescan = now;
-      scanner.hint('', true);
+      scanner.hint('', 'all');
     }
     for (const item of tree.faulty) if (typeof item.faults?.local === 'object') scanner.doubt(item);
     if (this.ticksToPoll > 0) return;

@@ -13,6 +13,16 @@ function countCalls(owner, name) {
   };
 }
 
-for (const name of ['renameSync', 'linkSync', 'unlinkSync', 'rmdirSync', 'writeFileSync', 'utimesSync', 'fsync', 'appendFileSync']) countCalls(fs, name);
+for (const name of [
+  'renameSync',
+  'linkSync',
+  'unlinkSync',
+  'rmdirSync',
+  'writeFileSync',
+  'utimesSync',
+  'fsync',
+  'appendFileSync',
+])
+  countCalls(fs, name);
 countCalls(net.Socket.prototype, 'write');
 syncBuiltinESMExports();

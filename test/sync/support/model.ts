@@ -115,7 +115,9 @@ export class Model {
     await until(
       async () => {
         this.ageLock();
-        for (const { engine } of this.devices) if ((await engine.call('sync.status', {})).heldDeletions) await engine.call('sync.deletions', { answer: 'confirm' });
+        for (const { engine } of this.devices)
+          if ((await engine.call('sync.status', {})).heldDeletions)
+            await engine.call('sync.deletions', { answer: 'confirm' });
         return this.isConverged();
       },
       { timeout: 100_000, every: 300, what: 'the running devices to converge' },
@@ -139,11 +141,16 @@ export class Model {
     if (!this.isConverged()) throw new Error('The devices differ from the server.');
     this.checkWhole();
     const inFolder = this.labelsIn(this.sshd.folder);
-    const histories = [join(this.sshd.home, '.syncbox/store/SYNCBOX/history'), ...this.devices.map(({ home }) => join(home, 'device/history'))];
+    const histories = [
+      join(this.sshd.home, '.syncbox/store/SYNCBOX/history'),
+      ...this.devices.map(({ home }) => join(home, 'device/history')),
+    ];
     const inHistory = histories.flatMap((folder) => this.labelsIn(folder));
     for (const label of this.written.keys()) {
-      if (!this.discarded.has(label) && !inFolder.includes(label)) throw new Error(`Nobody deleted ${label}, yet it is not in the folder.`);
-      if (this.scanned.has(label) && !inFolder.includes(label) && !inHistory.includes(label)) throw new Error(`${label} is lost.`);
+      if (!this.discarded.has(label) && !inFolder.includes(label))
+        throw new Error(`Nobody deleted ${label}, yet it is not in the folder.`);
+      if (this.scanned.has(label) && !inFolder.includes(label) && !inHistory.includes(label))
+        throw new Error(`${label} is lost.`);
     }
     return { contents: this.written.size };
   }
@@ -183,7 +190,8 @@ export class Model {
     const texts = fs.statSync(path).isDirectory() ? Object.values(filesIn(path)) : [fs.readFileSync(path, 'latin1')];
     return texts.map((content) => {
       const label = content.slice(0, content.indexOf('\n'));
-      if (this.written.get(label) !== content) throw new Error(`${path} shows a content that nobody wrote: ${content.slice(0, 30)} (${content.length} bytes)`);
+      if (this.written.get(label) !== content)
+        throw new Error(`${path} shows a content that nobody wrote: ${content.slice(0, 30)} (${content.length} bytes)`);
       return label;
     });
   }
@@ -208,7 +216,8 @@ export class Model {
     };
     const clearWayTo = (path: string) => {
       for (let above = dirname(path); above !== '.'; above = dirname(above)) {
-        if (fs.existsSync(device.path(above)) && !fs.statSync(device.path(above)).isDirectory()) discard(device.path(above));
+        if (fs.existsSync(device.path(above)) && !fs.statSync(device.path(above)).isDirectory())
+          discard(device.path(above));
       }
       fs.mkdirSync(dirname(device.path(path)), { recursive: true });
     };

@@ -73,7 +73,10 @@ export class Peer extends Folder {
   call: Engine['call'] = (name, params) => this.engine.call(name, params);
 
   async init(server: string | Sshd, { port = 0, deletions = 'mirror' as 'keep' | 'mirror' } = {}) {
-    const login = typeof server === 'string' ? { server } : { server: server.address(port || server.port), identity: server.identity, hostKey: server.fingerprint };
+    const login =
+      typeof server === 'string'
+        ? { server }
+        : { server: server.address(port || server.port), identity: server.identity, hostKey: server.fingerprint };
     await this.call('sync.init', { ...login, folder: this.folder, device: this.name, deletions });
     return this;
   }
@@ -100,7 +103,10 @@ export class Peer extends Folder {
   }
 
   until(state: string) {
-    return until(async () => (await this.status()).state === state, { what: `${this.name} to be ${state}`, timeout: 45_000 });
+    return until(async () => (await this.status()).state === state, {
+      what: `${this.name} to be ${state}`,
+      timeout: 45_000,
+    });
   }
 }
 

@@ -7,7 +7,9 @@ import { findProgram } from '../../support/sshd.ts';
 export function shims(sandbox: Sandbox, programs: string[], script: string, name = 'shims') {
   const folder = sandbox.folder(name);
   for (const program of programs) {
-    writeFileSync(join(folder, program), `#!/bin/sh\nreal=${findProgram(program)}\n${script}\nexec "$real" "$@"\n`, { mode: 0o755 });
+    writeFileSync(join(folder, program), `#!/bin/sh\nreal=${findProgram(program)}\n${script}\nexec "$real" "$@"\n`, {
+      mode: 0o755,
+    });
   }
   return folder;
 }

@@ -19,7 +19,11 @@ export function contents(folder: string) {
     if (stats.isSymbolicLink()) return `-> ${readlinkSync(file)}`;
     return stats.isDirectory() ? '/' : stats.isFile() ? readFileSync(file, 'latin1') : 'special';
   };
-  return Object.fromEntries(walk(folder).sort().map((path) => [path, describe(join(folder, path))]));
+  return Object.fromEntries(
+    walk(folder)
+      .sort()
+      .map((path) => [path, describe(join(folder, path))]),
+  );
 }
 
 export function filesIn(folder: string) {

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ProblemError } from '../../../shared/problem.ts';
 import * as texts from '../../../shared/texts/sync.ts';
@@ -80,6 +80,7 @@ export class LocalRoot {
     try {
       const stats = statOf(file);
       if (!stats || !entry) return !stats && !entry;
+      if (entry.kind === 'folder') return stats.isDirectory();
       const found = entryOf(entry.name, stats);
       if (!found || !isSameStat(found, entry)) return false;
       return !entry.unsure || hashOf(readSmall(file, entry.kind)) === entry.hash;
@@ -88,7 +89,17 @@ export class LocalRoot {
     }
   }
 
-  /** Whether a folder and those above it are still the ones that we know, with no link in their place. */
+  /** Whether this very spelling is gone, even if the disk would take another for it. */
+  lacks(item: Item): boolean {
+    if (this.shows(item, undefined)) return true;
+    return (
+      this.caseBlind &&
+      item.parent !== undefined &&
+      !readdirSync(this.fileOf(item.parent)).includes(item.nameOn('local'))
+    );
+  }
+
+  /** Whether a folder and those above it are still folders, with no link in their place. */
   showsFolder(folder: Item | undefined): boolean {
     if (!folder?.parent || this.justChecked.has(folder)) return true;
     if (folder.local?.kind !== 'folder' || !this.showsFolder(folder.parent) || !this.shows(folder, folder.local))

@@ -7,12 +7,14 @@ import { forEachInSlices } from '../time-slices.ts';
 import { codeOf, entryOf, hashOf, readSmall, statOf } from './disk.ts';
 import { clockTick, type LocalRoot } from './root.ts';
 
+/** How far a hint asks to look: at a name, at a folder's direct contents too, or at all below it. */
+export type Reach = 'name' | 'contents' | 'all';
+
 /** Keeps the tree's local side true to the disk. Hints only say where to look. */
 export class Scanner {
   private readonly tree: Tree;
   private readonly observer: Observer;
-  /** Paths, and whether to look at all below them. */
-  private hints = new Map<string, boolean>();
+  private hints = new Map<string, Reach>();
   private unsure = new Map<Item, Entry>();
   private unsureTimer?: NodeJS.Timeout;
 
@@ -34,8 +36,9 @@ export class Scanner {
     return this.observer.isLive;
   }
 
-  hint(path: string, deep = false): void {
-    this.hints.set(path, deep || this.hints.get(path) === true);
+  hint(path: string, reach: Reach = 'name'): void {
+    const earlier = this.hints.get(path);
+    this.hints.set(path, earlier && (earlier === 'all' || reach === 'name') ? earlier : reach);
     this.onHint();
   }
 
@@ -48,12 +51,13 @@ export class Scanner {
     const hints = this.hints;
     this.hints = new Map();
     const listings = new Map<Item, boolean>();
-    if (hints.get('')) listings.set(this.tree.root, true);
-    else await forEachInSlices(hints, ([path, deep]) => this.lookAt(path, deep, listings));
+    const isFull = hints.get('') === 'all';
+    if (isFull) listings.set(this.tree.root, true);
+    else await forEachInSlices(hints, ([path, reach]) => this.lookAt(path, reach, listings));
     // A Map's iterator also yields the subfolders that are added on the way.
     await forEachInSlices(this.listAll(listings), () => {});
     this.root.verify();
-    if (hints.get('')) this.observer.isLive = true;
+    if (isFull) this.observer.isLive = true;
   }
 
   /** Reads and hashes a small file or a link. Nothing, if it is no longer `entry`. */
@@ -109,7 +113,7 @@ export class Scanner {
     );
   }
 
-  private lookAt(path: string, deep: boolean, listings: Map<Item, boolean>): void {
+  private lookAt(path: string, reach: Reach, listings: Map<Item, boolean>): void {
     if (path === '') return;
     // Go down as far as the tree knows folders; the first name beyond is the news.
     const names = path.split('/');
@@ -133,7 +137,9 @@ export class Scanner {
     const sighting = this.sight(this.root.fileOf(folder), name);
     if (!sighting) return known && this.observer.miss(known);
     const item = this.observer.see(folder, folder.path, sighting, true);
-    if (item && sighting.kind === 'folder' && (deep || fault || item.local !== before)) listings.set(item, true);
+    if (!item || sighting.kind !== 'folder') return;
+    if (reach === 'all' || fault || item.local !== before) listings.set(item, true);
+    else if (reach === 'contents' && !listings.has(item)) listings.set(item, false);
   }
 
   private *listAll(listings: Map<Item, boolean>): Generator<void> {

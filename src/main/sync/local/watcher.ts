@@ -1,14 +1,43 @@
-import { type FSWatcher, watch } from 'chokidar';
+import { FSWatcher } from 'chokidar';
+import { lstatSync, readdirSync, type Stats } from 'node:fs';
+import { Readable } from 'node:stream';
 import { messageOf, type Problem } from '../../../shared/problem.ts';
 import { cannotWatch } from '../../../shared/texts/sync.ts';
 import { codeOf } from './disk.ts';
+import type { Reach } from './scanner.ts';
 
 /** Linux queues 16,384 events and drops the rest without a word. So many at once means that may have happened. */
 const FLOOD_EVENTS = 16_000;
 
 export interface WatchListener {
-  hint(path: string, deep: boolean): void;
+  hint(path: string, reach: Reach): void;
   skipsFolder(path: string): boolean;
+}
+
+function* subfoldersOf(folder: string): Generator<{ path: string; fullPath: string; stats?: Stats }> {
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    const fullPath = `${folder}/${entry.name}`;
+    if (entry.isDirectory())
+      yield { path: entry.name, fullPath, stats: lstatSync(fullPath, { throwIfNoEntry: false }) };
+  }
+}
+
+/** Where each folder needs its own watch, chokidar would stat every file just to learn that we ignore it. */
+class FolderWatcher extends FSWatcher {
+  override createScanStream(
+    ...args: Parameters<FSWatcher['createScanStream']>
+  ): ReturnType<FSWatcher['createScanStream']> {
+    if (process.platform !== 'linux') return super.createScanStream(...args);
+    return Readable.from(subfoldersOf(args[0])) as ReturnType<FSWatcher['createScanStream']>;
+  }
+}
+
+function isFolder(file: string): boolean {
+  try {
+    return lstatSync(file, { throwIfNoEntry: false })?.isDirectory() ?? false;
+  } catch {
+    return false;
+  }
 }
 
 /**
@@ -28,29 +57,41 @@ export class Watcher {
   ) {}
 
   /** Watches afresh, then asks for a full scan, which covers whatever happened meanwhile. */
-  async restart(): Promise<void> {
-    await this.watcher?.close();
+  restart(): void {
+    void this.watcher?.close();
     if (this.isClosed) return;
     this.problem = undefined;
-    const watcher = watch(this.root, {
+    const followed = new Set<string>();
+    let isReady = false;
+    const follows = (file: string, stats?: Stats): boolean => {
+      const path = this.inside(file);
+      if (!path) return true;
+      // A folder that is gone stays of interest until chokidar has let go of it.
+      if (!followed.has(path) && (!(stats?.isDirectory() ?? isFolder(file)) || this.listener.skipsFolder(path)))
+        return false;
+      followed.add(path);
+      // chokidar asks with stats just before it starts or renews a watch. What came before that has had no event.
+      if (stats && isReady) setImmediate(() => this.listener.hint(path, 'contents'));
+      return true;
+    };
+    const watcher = new FolderWatcher({
       atomic: false,
       followSymlinks: false,
       ignoreInitial: true,
       ignorePermissionErrors: true,
-      ignored: (file, stats) => {
-        const path = this.inside(file);
-        return Boolean(path && stats && (!stats.isDirectory() || this.listener.skipsFolder(path)));
-      },
+      ignored: (file, stats) => !follows(file, stats),
     });
     this.watcher = watcher;
     watcher.on('raw', (_event, name, details) => this.onEvent((details as { watchedPath: string }).watchedPath, name));
-    // Files may have been put into a new folder before its watch began.
-    watcher.on('addDir', (folder) => setImmediate(() => this.listener.hint(this.inside(folder) ?? '', true)));
+    watcher.on('unlinkDir', (folder) => followed.delete(this.inside(folder) ?? ''));
     watcher.on('error', (error) => {
       if (['ENOSPC', 'EMFILE'].includes(codeOf(error) ?? '')) this.problem = cannotWatch(messageOf(error));
     });
-    await new Promise<void>((resolve) => watcher.once('ready', resolve));
-    this.listener.hint('', true);
+    watcher.once('ready', () => {
+      isReady = true;
+      this.listener.hint('', 'all');
+    });
+    watcher.add(this.root);
   }
 
   async close(): Promise<void> {
@@ -61,12 +102,12 @@ export class Watcher {
   private onEvent(folder: string, name: string | null): void {
     if (this.eventsThisTurn++ === 0) {
       setImmediate(() => {
-        if (this.eventsThisTurn >= FLOOD_EVENTS) void this.restart();
+        if (this.eventsThisTurn >= FLOOD_EVENTS) this.restart();
         this.eventsThisTurn = 0;
       });
     }
     // An event from above the root may concern the root itself; an empty hint has that checked.
-    this.listener.hint(this.inside(name ? `${folder}/${name}` : folder) ?? '', !name);
+    this.listener.hint(this.inside(name ? `${folder}/${name}` : folder) ?? '', name ? 'name' : 'all');
   }
 
   private inside(file: string): string | undefined {

@@ -110,7 +110,12 @@ export class CommitScript {
     this.changedFolders.add(folder);
     this.changes.push({ do: 'move', from: source, path, repeats });
     if (sourceName === name) this.run(`add ${inRoot(sourceFolder)} ${inRoot(folder)}`, name);
-    else this.run(`mv ${onlyCase ? '-f' : '-n'} ${here(source)} ${here(path)}`);
+    else if (!onlyCase) this.run(`mv -n ${here(source)} ${here(path)}`);
+    else {
+      // Directly, mv would find the new name taken, or put a folder inside itself.
+      const between = here(childPath(folder, `renaming-${this.suffix}-${this.changes.length}`));
+      this.run(`mv -n ${here(source)} ${between} && mv -n ${between} ${here(path)}`);
+    }
   }
 
   retouch(item: Item, old: Entry, mode: number, mtime: number): void {

@@ -8,6 +8,7 @@ import type { Header } from './journal.ts';
 import type { ServerView } from './server-view.ts';
 
 const MAX_REFUSALS = 8;
+const FULL_BELOW_BYTES = 1_000_000;
 
 export interface Commit {
   /** Writes the commit from the tree as it is now. It is called again after each refusal, and may leave things out. */
@@ -69,9 +70,9 @@ export class Committer {
             parseStatRecords(output),
           ];
           this.follower.applyOwn({ ...header, epoch, number: Number(number), isWhole, results });
-          return { outcome: isWhole ? 'whole' : 'partial', errors };
+          return isWhole ? { outcome: 'whole', errors } : { outcome: 'partial', errors: await this.explain(errors) };
         }
-        if (answer !== 'changed') return { outcome: 'failed', errors };
+        if (answer !== 'changed') return { outcome: 'failed', errors: await this.explain(errors) };
         refusals++;
         await this.follower.catchUp();
         await this.view.examine(script.reliesOn);
@@ -80,6 +81,12 @@ export class Committer {
     } finally {
       this.waitingSince = undefined;
     }
+  }
+
+  /** Some shells call any failed write an "I/O error". */
+  private async explain(errors: string): Promise<string> {
+    const isFull = ((await this.server.space())?.free ?? Infinity) < FULL_BELOW_BYTES;
+    return isFull ? `${errors}\nNo space left on device` : errors;
   }
 
   private wholeScript(script: CommitScript, header: Header, preparation: Preparation | void, staging?: string): string {

@@ -31,7 +31,7 @@ function agreeAfterRetouch({ tree }: Context, item: Item, local?: Entry, server?
 /** Whether the absence that a removal passes on is still a fact. */
 function isGoneLocally({ root, scanner }: Context, { item }: Task): boolean {
   const top = item.ancestors().findLast((folder) => folder.local?.kind !== 'folder') ?? item;
-  if (root.showsFolder(top.parent) && root.shows(top, top.local)) return true;
+  if (root.showsFolder(top.parent) && (top.local ? root.shows(top, top.local) : root.lacks(top))) return true;
   scanner.doubt(top);
   return false;
 }
@@ -94,7 +94,7 @@ function rearrangeOne(context: Context, task: Task<Rearrangement>): void {
     editor.move(step.from, item);
     tree.relocateBase(step.from, item);
     // Other ignore rules may apply in the new place.
-    scanner.hint(item.pathOn('local'), true);
+    scanner.hint(item.pathOn('local'), 'all');
   } else if (local && item.parent && step.do === 'setAside') {
     const copy = conflictName(item, context.device, new Date());
     editor.move(item, tree.child(item.parent, copy));
@@ -114,7 +114,7 @@ function rearrangeOne(context: Context, task: Task<Rearrangement>): void {
     } catch (error) {
       if (codeOf(error) !== 'ENOTEMPTY') throw error;
       leaveFolder(context, item, 'local');
-      scanner.hint(item.pathOn('local'), true);
+      scanner.hint(item.pathOn('local'), 'all');
     }
   }
 }
