@@ -1,6 +1,8 @@
 import { Command } from 'commander';
 import { version } from '../../../package.json';
 import { addEngineCommands } from './engine-commands.ts';
+import { addHarvestCommands } from './harvest-commands.ts';
+import { addRecorderCommands } from './recorder-commands.ts';
 
 const GUIDE = `
 Start here:
@@ -17,6 +19,8 @@ export function createProgram(): Command {
     .addHelpText('after', GUIDE)
     .showHelpAfterError('Add --help to see how it is used.')
     .exitOverride();
+  addRecorderCommands(program);
+  addHarvestCommands(program);
   addEngineCommands(program);
   return program;
 }

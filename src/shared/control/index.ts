@@ -1,15 +1,19 @@
 import type { z } from 'zod';
 import { type EngineEvents, engineMethods } from './engine.ts';
+import { type HarvestEvents, harvestMethods } from './harvest.ts';
 import type { ResultOf } from './method.ts';
+import { type RecorderEvents, recorderMethods } from './recorder.ts';
 import { type SyncEvents, syncMethods } from './sync.ts';
 
 /** Every call that the window, the tray and the CLI can make. A name's prefix says which feature answers it. */
 export const methods = {
   ...engineMethods,
   ...syncMethods,
+  ...recorderMethods,
+  ...harvestMethods,
 };
 
-export type Events = EngineEvents & SyncEvents;
+export type Events = EngineEvents & SyncEvents & RecorderEvents & HarvestEvents;
 
 export type MethodName = keyof typeof methods;
 export type Params<Name extends MethodName> = z.input<(typeof methods)[Name]['params']>;

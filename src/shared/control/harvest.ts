@@ -1,0 +1,3 @@
+export const harvestMethods = {};
+
+export type HarvestEvents = Record<never, never>;

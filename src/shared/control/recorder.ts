@@ -1,0 +1,3 @@
+export const recorderMethods = {};
+
+export type RecorderEvents = Record<never, never>;
