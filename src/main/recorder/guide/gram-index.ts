@@ -1,0 +1,129 @@
+import type { Database } from '../../platform/database.ts';
+
+/*
+ * Finds the programmes that may hold a word. FTS5's trigram index misses two-character words, which Japanese is
+ * full of, and takes several times as long to build. Here every character, every pair and every ASCII triple has a
+ * list of programmes. Pairs and triples are hashed, so a hit must be checked against the text; a miss is certain.
+ *
+ * Lists are written in segments, to bound memory, and packed into pages: SLOTS lengths, then the lists themselves.
+ */
+
+export const TITLE = 0;
+export const DESCRIPTION = 1;
+export type Field = typeof TITLE | typeof DESCRIPTION;
+
+const KEYS = 1 << 18;
+const PAGES = 4096;
+const SLOTS = KEYS / PAGES;
+const SEGMENT_ROWS = 0xffff;
+const SEGMENT_GRAMS = 5_000_000;
+/** More than the grams of one programme, whose text is capped. */
+const HEADROOM = 1_000_000;
+const MAX_GRAMS_READ = 6;
+
+export const GRAM_TABLE = 'CREATE TABLE grams (page INTEGER, base INTEGER, lists BLOB, PRIMARY KEY (page, base))';
+
+const single = (a: number): number => a;
+const pair = (a: number, b: number): number => 0x10000 | (Math.imul((a << 16) | b, 0x9e3779b1) >>> 16);
+const triple = (a: number, b: number, c: number): number => pair(0xd800 | a, (b << 7) | c);
+const keyOf = (gram: number, field: Field): number => gram * 2 + field;
+
+export class GramWriter {
+  private readonly keys = new Uint32Array(SEGMENT_GRAMS + HEADROOM);
+  private readonly rowEnds: number[] = [];
+  private readonly counts = new Uint32Array(KEYS);
+  private readonly lastRow = new Int32Array(KEYS).fill(-1);
+  private used = 0;
+  private base = 0;
+
+  constructor(private readonly database: Database) {}
+
+  /** Adds folded text to the current row. Rows count from 0. */
+  add(units: Uint16Array, field: Field): void {
+    const row = this.base + this.rowEnds.length;
+    for (let at = 0, a = 0, b = 0; at < units.length; at++) {
+      const c = units[at]!;
+      this.note(keyOf(single(c), field), row);
+      if (b > 0x20 && c > 0x20) {
+        this.note(keyOf(pair(b, c), field), row);
+        if (a > 0x20 && (a | b | c) < 0x80) this.note(keyOf(triple(a, b, c), field), row);
+      }
+      a = b;
+      b = c;
+    }
+  }
+
+  endRow(): void {
+    this.rowEnds.push(this.used);
+    if (this.rowEnds.length === SEGMENT_ROWS || this.used >= SEGMENT_GRAMS) this.flush();
+  }
+
+  flush(): void {
+    const { keys, counts } = this;
+    const packed = new Uint16Array(KEYS + this.used);
+    const next = new Uint32Array(KEYS);
+    const pageStarts = [0];
+    for (let page = 0, end = 0; page < PAGES; page++) {
+      const header = end;
+      end += SLOTS;
+      for (let slot = 0; slot < SLOTS; slot++) {
+        const key = slot * PAGES + page;
+        next[key] = end;
+        end += packed[header + slot] = counts[key]!;
+      }
+      pageStarts.push(end);
+    }
+    let at = 0;
+    this.rowEnds.forEach((end, row) => {
+      for (; at < end; at++) packed[next[keys[at]!]!++] = row;
+    });
+    const insert = this.database.prepare('INSERT INTO grams VALUES (?, ?, ?)');
+    for (let page = 0; page < PAGES; page++) {
+      const lists = packed.subarray(pageStarts[page], pageStarts[page + 1]);
+      if (lists.length > SLOTS)
+        insert.run(page, this.base, Buffer.from(lists.buffer, lists.byteOffset, lists.byteLength));
+    }
+    this.base += this.rowEnds.splice(0).length;
+    this.used = 0;
+    counts.fill(0);
+  }
+
+  private note(key: number, row: number): void {
+    if (this.lastRow[key] === row) return;
+    this.lastRow[key] = row;
+    this.counts[key]!++;
+    this.keys[this.used++] = key;
+  }
+}
+
+/** A few of the most telling grams of a folded word. */
+function gramsOf(word: string): number[] {
+  const units = Array.from({ length: word.length }, (_, at) => word.charCodeAt(at));
+  const grams = units.slice(1).flatMap((c, at) => {
+    const [a, b] = [units[at - 1], units[at]!];
+    if ((b | c) >= 0x80 || units.length === 2) return pair(b, c);
+    return a !== undefined && a < 0x80 ? triple(a, b, c) : [];
+  });
+  if (grams.length < 2) grams.push(...units.slice(0, 2).map(single));
+  const step = Math.max(1, (grams.length - 1) / (MAX_GRAMS_READ - 1));
+  return grams.slice(0, MAX_GRAMS_READ).map((_, at) => grams[Math.round(at * step)]!);
+}
+
+/** For each of `rows` rows, 1 if the field may hold the folded word. */
+export function rowsThatMayHold(database: Database, rows: number, word: string, field: Field): Uint8Array {
+  const read = database.prepare('SELECT base, lists FROM grams WHERE page = ?');
+  const grams = gramsOf(word);
+  const hits = new Uint8Array(rows);
+  for (const gram of grams) {
+    const key = keyOf(gram, field);
+    const slot = Math.floor(key / PAGES);
+    for (const { base, lists } of read.all(key % PAGES) as { base: number; lists: Uint8Array }[]) {
+      const page = new Uint16Array(lists.buffer, lists.byteOffset, lists.byteLength / 2);
+      let at = SLOTS;
+      for (let before = 0; before < slot; before++) at += page[before]!;
+      for (const end = at + page[slot]!; at < end; at++) hits[base + page[at]!]!++;
+    }
+  }
+  for (let row = 0; row < rows; row++) hits[row] = hits[row] === grams.length ? 1 : 0;
+  return hits;
+}

@@ -1,0 +1,145 @@
+import { randomUUID } from 'node:crypto';
+import { readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { join, normalize } from 'node:path';
+import type { LoadReport } from '../../../shared/control/recorder.ts';
+import { ProblemError, problemOf } from '../../../shared/problem.ts';
+import { formatBytes } from '../../../shared/text.ts';
+import * as texts from '../../../shared/texts/recorder-guide.ts';
+import { expandTilde } from '../../platform/home.ts';
+import { startChild } from '../child.ts';
+import type { Core } from '../core.ts';
+import { redact } from '../redact.ts';
+import { followGuide } from '../schedule/follow.ts';
+import type { SourceRow } from '../store.ts';
+import { HOUR } from '../time.ts';
+import { GuideFile } from './guide-file.ts';
+import type { LoadJob, LoadResult } from './guide-load.child.ts';
+import type { SourceSpec } from './types.ts';
+
+const MAX_LOAD_TIME = HOUR / 2;
+
+function checked({ kind, location: typed, zone }: SourceSpec): SourceSpec {
+  const path = expandTilde(typed);
+  const isAddress = /^https?:\/\//i.test(typed) && URL.canParse(typed);
+  if (!isAddress && (kind === 'mirakurun' || !path.startsWith('/'))) {
+    throw new ProblemError(texts.badLocation(kind, redact(typed)));
+  }
+  try {
+    if (zone) new Intl.DateTimeFormat('en', { timeZone: zone });
+  } catch {
+    throw new ProblemError(texts.badZone(zone!));
+  }
+  const address = kind === 'mirakurun' ? typed.replace(/(\/api)?\/*$/, '') : typed;
+  return { kind, location: isAddress ? address : normalize(path), zone: zone || undefined };
+}
+
+function runLoader(job: LoadJob, signal: AbortSignal): Promise<LoadResult> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const child = startChild('guide-load');
+    const kill = (): void => void child.kill('SIGKILL');
+    const timer = setTimeout(kill, MAX_LOAD_TIME);
+    signal.addEventListener('abort', kill);
+    let result: LoadResult | undefined;
+    child.on('error', reject).once('message', (message: LoadResult) => (result = message));
+    child.once('close', (code, killedBy) => {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', kill);
+      if (signal.aborted) return reject(signal.reason);
+      resolve(result ?? { problem: texts.unreadableSource(redact(job.location), `ended by ${killedBy ?? code}`) });
+    });
+    child.send(job);
+  });
+}
+
+/** Adds, loads and removes sources. A source's data is replaced only by a complete load. */
+export class Sources {
+  constructor(
+    private readonly core: Core,
+    private readonly afterLoad: () => void,
+  ) {}
+
+  async add(given: SourceSpec): Promise<SourceRow> {
+    const spec = checked(given);
+    return this.load({ ...spec, zone: spec.zone ?? this.find(spec)?.zone }, this.core.stopping, true);
+  }
+
+  /** A failure is kept with the source; only an abort rejects. */
+  async refresh(source: SourceRow, signal: AbortSignal): Promise<void> {
+    const { store, context } = this.core;
+    try {
+      await this.load(source, signal, false);
+    } catch (error) {
+      signal.throwIfAborted();
+      if (!store.get('sources', source.id)) return;
+      const problem = problemOf(error);
+      store.update('sources', source.id, { triedAt: Date.now(), problem });
+      context.log.warn(`Kept the old data of ${redact(source.location)}: ${problem.title.en}`);
+      this.core.changed('guide');
+    }
+  }
+
+  remove(id: number): void {
+    const { store, guide } = this.core;
+    if (!store.get('sources', id)) throw new ProblemError(texts.noSuchSource(id));
+    store.remove('sources', id);
+    guide.forget(id);
+    rmSync(guide.pathOf(id), { force: true });
+    this.core.changed('guide');
+  }
+
+  private find({ kind, location }: SourceSpec): SourceRow | undefined {
+    return this.core.store.sources().find((source) => source.kind === kind && source.location === location);
+  }
+
+  private async load({ kind, location, zone }: SourceSpec, signal: AbortSignal, adding: boolean): Promise<SourceRow> {
+    const { store, context } = this.core;
+    this.sweep();
+    const file = join(store.folder, `loading-${randomUUID()}`);
+    const began = Date.now();
+    try {
+      const result = await runLoader({ kind, location, zone, file }, signal);
+      if ('problem' in result) throw new ProblemError(result.problem);
+      const source = store.exclusively(() => {
+        if (!adding && !this.find({ kind, location })) throw new Error('The source was removed meanwhile.');
+        return this.install({ kind, location, zone }, file, result.report, began);
+      });
+      const { loaded, duplicates, skipped } = result.report;
+      context.log.info(
+        `Loaded ${redact(location)}: ${loaded} entries, ${duplicates} duplicates, ${skipped} skipped, ` +
+          `in ${Date.now() - began} ms and ${formatBytes(result.peakBytes)}.`,
+      );
+      this.core.changed('guide');
+      return source;
+    } finally {
+      rmSync(file, { force: true });
+    }
+  }
+
+  private install(spec: SourceSpec, file: string, report: LoadReport, began: number): SourceRow {
+    const { store, guide } = this.core;
+    const old = this.find(spec);
+    if (old && old.report.loaded > 0 && report.loaded === 0) throw new ProblemError(texts.emptyRefresh());
+    const fields = { ...spec, report, loadedAt: began, triedAt: began, problem: undefined };
+    const source = old ? store.update('sources', old.id, fields) : store.insert('sources', fields);
+    const fresh = new GuideFile(source.id, file);
+    try {
+      followGuide(this.core, source, fresh, old && guide.fileOf(old));
+    } finally {
+      fresh.close();
+    }
+    renameSync(file, guide.pathOf(source.id));
+    guide.forget(source.id);
+    this.afterLoad();
+    return source;
+  }
+
+  /** Removes what a power cut left of a load. */
+  private sweep(): void {
+    const { folder } = this.core.store;
+    for (const name of readdirSync(folder).filter((name) => name.startsWith('loading-'))) {
+      const changed = statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+      if (Date.now() - changed > MAX_LOAD_TIME) rmSync(join(folder, name), { force: true });
+    }
+  }
+}

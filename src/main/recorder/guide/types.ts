@@ -1,0 +1,60 @@
+import type { SourceKind } from '../../../shared/control/recorder.ts';
+import { HOUR } from '../time.ts';
+
+export const GUIDE_FORMAT = 1;
+/** How long a programme with no known end is taken to be. */
+export const ASSUMED_LENGTH = 2 * HOUR;
+
+/** In the order that breaks a tie between programmes. */
+export const CHANNEL_TYPES = ['GR', 'CS', 'BS', 'SKY'] as const;
+export type ChannelType = (typeof CHANNEL_TYPES)[number];
+
+export interface Channel {
+  /** The source's own id. */
+  key: string;
+  /** The first is shown. */
+  names: string[];
+  type: ChannelType;
+  /** The frequency's name on a tuner, such as 27 or BS15_0. Services on the same one share a tuner. */
+  physical?: string;
+  service?: number;
+}
+
+/** A programme as a source gives it. Times are milliseconds since 1970. */
+export interface Entry {
+  channel: string;
+  start: number;
+  stop?: number;
+  title: string;
+  /** Titles in other languages, a line each. */
+  otherTitles: string;
+  description: string;
+  /** An episode's number or name, where the source has one. */
+  episode: string;
+  /** Mirakurun's programme id. */
+  event?: number;
+}
+
+/** A programme as a loaded guide gives it. */
+export interface Listing extends Omit<Entry, 'channel' | 'stop'> {
+  source: number;
+  channel: Channel;
+  stop: number;
+  openEnded: boolean;
+}
+
+export interface Stream {
+  id: string;
+  guideName: string;
+  name: string;
+  url: string;
+  headers: Record<string, string>;
+  /** Milliseconds by which the stream runs behind the guide. */
+  shift: number;
+}
+
+export interface SourceSpec {
+  kind: SourceKind;
+  location: string;
+  zone?: string;
+}

@@ -1,0 +1,45 @@
+import { IANAZone, DateTime } from 'luxon';
+import { HOUR, MINUTE } from '../time.ts';
+
+const TIME = /^\s*(\d{4})(\d\d)?(\d\d)?(\d\d)?(\d\d)?(\d\d)?\s*(?:([+-])(\d\d):?([0-5]\d)?|([A-Za-z]+))?\s*$/;
+
+/** Hours ahead of UTC. Names with several meanings, such as IST, are left out. */
+// prettier-ignore
+const ZONE_NAMES: Record<string, number> = {
+  Z: 0, UT: 0, UTC: 0, GMT: 0, WET: 0, BST: 1, WEST: 1, CET: 1, MET: 1, CEST: 2, MEST: 2, EET: 2, EEST: 3, MSK: 3,
+  HKT: 8, AWST: 8, JST: 9, KST: 9, ACST: 9.5, AEST: 10, ACDT: 10.5, AEDT: 11, NZST: 12, NZDT: 13,
+  EDT: -4, EST: -5, CDT: -5, CST: -6, MDT: -6, MST: -7, PDT: -7, PST: -8, AKDT: -8, AKST: -9, HST: -10,
+};
+
+export class XmltvClock {
+  /** How many times were taken as UTC for want of any zone. */
+  zoneless = 0;
+  /** By wall time: a zone's rules are slow to consult, and guides repeat their times on every channel. */
+  private readonly offsets = new Map<number, number>();
+
+  constructor(private readonly zone?: string) {}
+
+  /** Milliseconds since 1970, or NaN. */
+  read(written: string): number {
+    const parts = TIME.exec(written);
+    if (!parts) return NaN;
+    const [, year, month = 1, day = 1, hour = 0, minute = 0, second = 0, sign, hours, minutes = 0, name] = parts;
+    const midnight = Date.UTC(+year!, +month - 1, +day);
+    if (+month < 1 || +month > 12 || +day < 1 || midnight >= Date.UTC(+year!, +month)) return NaN;
+    if (+hour > 24 || +minute > 59 || +second > 60) return NaN;
+    const wall = midnight + +hour * HOUR + +minute * MINUTE + +second * 1000;
+    if (sign) return +hours! > 14 ? NaN : wall - (sign === '-' ? -1 : 1) * (+hours! * HOUR + +minutes * MINUTE);
+    if (name) return wall - (ZONE_NAMES[name.toUpperCase()] ?? NaN) * HOUR;
+    if (this.zone) return wall - this.offsetAt(wall - (wall % (15 * MINUTE)), this.zone);
+    this.zoneless++;
+    return wall;
+  }
+
+  private offsetAt(wall: number, zone: string): number {
+    if (!this.offsets.has(wall)) {
+      const local = DateTime.fromMillis(wall, { zone: 'utc' }).setZone(IANAZone.create(zone), { keepLocalTime: true });
+      this.offsets.set(wall, wall - local.toMillis());
+    }
+    return this.offsets.get(wall)!;
+  }
+}

@@ -1,0 +1,7 @@
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+
+export function iso(time: number): string {
+  return new Date(time).toISOString();
+}

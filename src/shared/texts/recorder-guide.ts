@@ -1,0 +1,170 @@
+import type { LoadReport, Source, SourceKind } from '../control/recorder.ts';
+import type { Problem } from '../problem.ts';
+import { counted, type Text, text } from '../text.ts';
+
+function badSource(code: string, title: Text, remedy: Text): Problem {
+  const unchanged = text(`${remedy.en} Nothing was changed.`, `${remedy.ja}何も変更していません。`);
+  return { code, badInput: true, title, remedy: unchanged };
+}
+
+export const badXml = (line: number, cause: string): Problem =>
+  badSource(
+    'bad-guide',
+    text(
+      `The guide is broken or cut off at line ${line}: ${cause}`,
+      `番組表の ${line} 行目が壊れているか途切れています: ${cause}`,
+    ),
+    text(
+      'Correct that line (a bare & must be &amp;), or get the file again.',
+      'その行を直す（& は &amp; と書きます）か、ファイルを取得し直してください。',
+    ),
+  );
+
+export const notXmltv = (line: number): Problem =>
+  badSource(
+    'not-xmltv',
+    text(
+      `This is not an XMLTV guide: line ${line} should open <tv>.`,
+      `XMLTV の番組表ではありません: ${line} 行目に <tv> がありません。`,
+    ),
+    text(
+      'Add a playlist with --m3u, and a tuner server with --mirakurun.',
+      'プレイリストは --m3u、チューナーサーバーは --mirakurun で追加してください。',
+    ),
+  );
+
+export const notM3u = (): Problem =>
+  badSource(
+    'not-m3u',
+    text('This is not an M3U list of channels (line 1).', 'チャンネル一覧の M3U ではありません（1 行目）。'),
+    text(
+      'Give a playlist that starts with #EXTM3U and lists channels, not one stream.',
+      '個々のストリームではなく、#EXTM3U で始まるチャンネル一覧を指定してください。',
+    ),
+  );
+
+export const notMirakurun = (path: string): Problem =>
+  badSource(
+    'not-mirakurun',
+    text(
+      `The server's answer to ${path} is not a whole JSON list.`,
+      `サーバーの ${path} の応答が完全な JSON の一覧ではありません。`,
+    ),
+    text(
+      'Give the address of Mirakurun or mirakc, such as http://tuner:40772.',
+      'http://tuner:40772 のような Mirakurun か mirakc のアドレスを指定してください。',
+    ),
+  );
+
+export const wrongEncoding = (): Problem =>
+  badSource(
+    'wrong-encoding',
+    text('The text is in an encoding that the file does not declare.', 'ファイルの文字コードが宣言と違います。'),
+    text(
+      'Save it as UTF-8, or name its encoding in the XML declaration.',
+      'UTF-8 で保存するか、XML 宣言に文字コードを書いてください。',
+    ),
+  );
+
+export const tooLarge = (limit: string): Problem =>
+  badSource(
+    'source-too-large',
+    text(`The source is over the limit of ${limit}.`, `取得元が上限（${limit}）を超えています。`),
+    text('Use one with fewer channels or days.', 'チャンネル数か日数の少ないものを使ってください。'),
+  );
+
+export const emptyRefresh = (): Problem =>
+  badSource(
+    'empty-source',
+    text('The source came back empty.', '取得元の内容が空でした。'),
+    text('Check it, or remove it if it is no longer used.', '取得元を確認し、不要であれば削除してください。'),
+  );
+
+export const badLocation = (kind: SourceKind, location: string): Problem =>
+  badSource(
+    'bad-location',
+    text(`Cannot use "${location}" as a source.`, `「${location}」は取得元に使えません。`),
+    kind === 'mirakurun'
+      ? text('Give an address such as http://tuner:40772.', 'http://tuner:40772 のようなアドレスを指定してください。')
+      : text(
+          "Give an http(s) address or a file's full path.",
+          'http(s) のアドレスかファイルの絶対パスを指定してください。',
+        ),
+  );
+
+export const badZone = (zone: string): Problem =>
+  badSource(
+    'bad-zone',
+    text(`There is no time zone named "${zone}".`, `「${zone}」というタイムゾーンはありません。`),
+    text(
+      'Give a name such as Asia/Tokyo or Europe/London.',
+      'Asia/Tokyo や Europe/London のような名前を指定してください。',
+    ),
+  );
+
+export const noSuchSource = (id: number): Problem =>
+  badSource(
+    'no-such-source',
+    text(`There is no source ${id}.`, `取得元 ${id} はありません。`),
+    text('`syncbox guide sources` lists them.', '`syncbox guide sources` で一覧を表示できます。'),
+  );
+
+export const unreadableSource = (location: string, cause: string): Problem => ({
+  ...badSource(
+    'unreadable-source',
+    text(`Cannot read ${location}: ${cause}`, `${location} を読み込めません: ${cause}`),
+    text('Check the path or address, and try again.', 'パスやアドレスを確認して、もう一度お試しください。'),
+  ),
+  badInput: location.startsWith('/'),
+});
+
+export const guideIsStale = text('The programme guide is out of date', '番組表を更新できていません');
+
+export const flaws = {
+  noTitle: text('no title', '題名がありません'),
+  noChannel: text('no channel', 'チャンネルがありません'),
+  badLength: text('it lasts no time, or over a week', '長さが 0 以下か、1 週間を超えています'),
+  badTime: (written: string): Text => text(`"${written}" is not a time`, `「${written}」は時刻として読めません`),
+  badXml: (cause: string): Text => text(`bad XML: ${cause}`, `XML の誤り: ${cause}`),
+  notAStream: text('no network address', 'ネットワークのアドレスがありません'),
+  notAnEvent: text('not a programme', '番組の形式ではありません'),
+};
+
+export const skippedEntry = (place: number | string, flaw: Text): Text =>
+  typeof place === 'number'
+    ? text(`Skipped line ${place}: ${flaw.en}`, `${place} 行目を除外: ${flaw.ja}`)
+    : text(`Skipped ${place}: ${flaw.en}`, `${place} を除外: ${flaw.ja}`);
+
+export function loadSummary(kind: SourceKind, { loaded, channels, duplicates, skipped }: LoadReport): Text {
+  const what =
+    kind === 'm3u'
+      ? text(counted(loaded, 'stream'), `ストリーム ${loaded} 件`)
+      : text(
+          `${counted(loaded, 'programme')} on ${counted(channels, 'channel')}`,
+          `${channels} チャンネル、${loaded} 番組`,
+        );
+  if (duplicates + skipped === 0) return what;
+  return text(
+    `${what.en} (${counted(duplicates, 'duplicate')}, ${skipped.toLocaleString('en')} skipped)`,
+    `${what.ja}（重複 ${duplicates} 件、除外 ${skipped} 件）`,
+  );
+}
+
+/** What the user should know about a source that did load. */
+export function sourceRemarks({ report }: Source, now: number = Date.now()): Text[] {
+  const remarks = [
+    report.loaded === 0 && text('It lists nothing.', '内容が空です。'),
+    Date.parse(report.until ?? '') <= now && text('All its programmes have ended.', 'すべての番組が終了しています。'),
+    report.zoneless > 0 &&
+      text(
+        'Times without a zone were read as UTC. If they are local, add it again with a time zone (--zone).',
+        'タイムゾーンのない時刻は UTC として読みました。現地時刻であれば、タイムゾーン（--zone）を付けて追加し直してください。',
+      ),
+    report.guideAddress &&
+      text(
+        `It names a guide that you can add: ${report.guideAddress}`,
+        `対応する番組表を追加できます: ${report.guideAddress}`,
+      ),
+  ];
+  return [...report.skips, ...remarks.filter((remark): remark is Text => Boolean(remark))];
+}

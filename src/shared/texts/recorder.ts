@@ -1,0 +1,229 @@
+import type { Reservation, ReservationState, Slot } from '../control/recorder.ts';
+import type { Problem } from '../problem.ts';
+import { counted, formatBytes, type Text, text } from '../text.ts';
+
+const WEEKDAYS = { en: 'Sun Mon Tue Wed Thu Fri Sat'.split(' '), ja: [...'日月火水木金土'] };
+const MONTHS = 'Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec'.split(' ');
+
+/** "20:00", in local time. Intl would add megabytes to the engine and milliseconds to every command. */
+export function clockTime(time: string | number): string {
+  return new Date(time).toTimeString().slice(0, 5);
+}
+
+export function dayOf(time: string | number): Text {
+  const date = new Date(time);
+  return text(
+    `${WEEKDAYS.en[date.getDay()]} ${date.getDate()} ${MONTHS[date.getMonth()]}`,
+    `${date.getMonth() + 1}月${date.getDate()}日(${WEEKDAYS.ja[date.getDay()]})`,
+  );
+}
+
+export function whenOf({ start, stop }: Pick<Slot, 'start' | 'stop'>): Text {
+  const { en, ja } = dayOf(start);
+  return text(`${en} ${clockTime(start)}–${clockTime(stop)}`, `${ja} ${clockTime(start)}〜${clockTime(stop)}`);
+}
+
+export const stateNames: Record<ReservationState, Text> = {
+  waiting: text('Waiting', '予約済み'),
+  conflict: text('Conflict', '競合'),
+  recording: text('Recording', '録画中'),
+  recorded: text('Recorded', '録画済み'),
+  partial: text('Partly recorded', '一部のみ録画'),
+  failed: text('Failed', '録画失敗'),
+  missed: text('Missed', '録り逃し'),
+  cancelled: text('Cancelled', '取消済み'),
+};
+
+export const outcomeTitle = (state: ReservationState, title: string): Text =>
+  text(`${stateNames[state].en}: ${title}`, `${stateNames[state].ja}: ${title}`);
+export const troubleTitle = (title: string): Text =>
+  text(`Trouble recording ${title}`, `「${title}」の録画に問題があります`);
+export const bookedTitle = text('Recording booked', '録画を予約しました');
+export const notBookedTitle = text('Nothing was booked', '予約できませんでした');
+export const conflictTitle = text('Not enough tuners', 'チューナーが足りません');
+export const afterCommandFailed = text('The after-recording command failed', '録画後のコマンドが失敗しました');
+export const recorderMovedTitle = text('Another device is the recorder', '録画担当のデバイスが変わりました');
+export const recorderMoved = (device: string): Text =>
+  text(`${device} now answers record.txt.`, `record.txt には今後 ${device} が応答します。`);
+export const timelineRefused = (service: string): Text =>
+  text(
+    `${service} refused the recorder. Check its token.`,
+    `${service} に拒否されました。トークンを確認してください。`,
+  );
+
+export const requestFileHelp = `# Write one request a line, such as: record The Sky at Night
+# 1 行に 1 件ずつ書いてください。例: うぽって録画して
+# Answers / 応答: record-answers.txt
+`;
+
+export const booked = (slot: Slot): Text =>
+  text(
+    `Booked "${slot.title}" on ${slot.channel}, ${whenOf(slot).en}.`,
+    `「${slot.title}」（${slot.channel}、${whenOf(slot).ja}）を予約しました。`,
+  );
+
+export function ruleMade(words: string, [first, ...more]: Reservation[]): Text {
+  const rule = text(`Every "${words}" will be recorded.`, `「${words}」を毎回録画します。`);
+  if (!first) return text(`${rule.en} The guide has no new one yet.`, `${rule.ja}今の番組表に新しい回はありません。`);
+  return text(
+    `${rule.en} ${more.length + 1} booked; the first is "${first.title}" on ${first.channel}, ${whenOf(first).en}.`,
+    `${rule.ja}予約は ${more.length + 1} 件、最初は「${first.title}」（${first.channel}、${whenOf(first).ja}）です。`,
+  );
+}
+
+export const conflictWarning = (slot: Slot): Text =>
+  text(
+    `No tuner is free for "${slot.title}", ${whenOf(slot).en}. Cancel a booking that overlaps it.`,
+    `「${slot.title}」（${whenOf(slot).ja}）に使えるチューナーがありません。重なっている予約を取り消してください。`,
+  );
+export const openEndWarning = text(
+  'The guide gives no end time, so two hours are assumed until it does.',
+  '番組表に終了時刻がないため、分かるまでは 2 時間とみなします。',
+);
+export const onAirWarning = text('It has begun, so only the rest is recorded.', '放送中のため、残りだけを録画します。');
+export const notRunningWarning = text(
+  'SYNCBOX is not running. Start the app or `syncbox run` before then.',
+  'SYNCBOX が動作していません。それまでにアプリか `syncbox run` を起動してください。',
+);
+
+export const reasons = {
+  noTuner: text('No tuner is free at that time.', 'その時間に空いているチューナーがありません。'),
+  notRunning: text(
+    'SYNCBOX was not running, or the computer was asleep.',
+    'SYNCBOX が停止していたか、スリープ中でした。',
+  ),
+  leftTheGuide: text(
+    'No longer in the guide; its time will be recorded anyway.',
+    '番組表から消えましたが、同じ時間に録画します。',
+  ),
+  closed: text('The stream closed.', 'ストリームが切断されました。'),
+  silent: text('The stream sent no data.', 'ストリームからデータが届きませんでした。'),
+  interrupted: text('Recording was interrupted.', '録画が中断されました。'),
+  joinedLate: text('Recording began after the start.', '番組の途中から録画しました。'),
+  gapInMargin: text('There is a gap outside the programme, in the margin.', '番組の前後の余白に欠落があります。'),
+  notSynced: text(
+    'The synced folder could not take it, so it stays here.',
+    '同期フォルダーに移せなかったため、この場所に保存しました。',
+  ),
+  gap: (seconds: number, cause: Text): Text =>
+    text(`A gap of about ${seconds} s. ${cause.en}`, `約 ${seconds} 秒の欠落があります。${cause.ja}`),
+  noStream: (channel: string): Text =>
+    text(
+      `No stream address is known for ${channel}. Add a playlist (\`syncbox guide add --m3u\`) or set recorder.command.`,
+      `${channel} のストリームが分かりません。プレイリストを追加する（\`syncbox guide add --m3u\`）か、recorder.command を設定してください。`,
+    ),
+  noProgram: (program: string): Text =>
+    text(
+      `Cannot run ${program}. Install it, or correct its name.`,
+      `${program} を実行できません。インストールするか、名前を直してください。`,
+    ),
+  noFolder: (cause: string): Text =>
+    text(`Cannot write to the recordings folder: ${cause}`, `録画フォルダーに書き込めません: ${cause}`),
+  undelivered: (cause: string): Text =>
+    text(
+      `Cannot put the recording in place yet, and will retry: ${cause}`,
+      `録画をまだ保存先に移せません。再試行します: ${cause}`,
+    ),
+  diskFull: (bytes: number): Text =>
+    text(
+      `The disk has under ${formatBytes(bytes)} free. Free some space.`,
+      `ディスクの空きが ${formatBytes(bytes)} 未満です。空きを増やしてください。`,
+    ),
+  broke: (cause: string): Text => text(`Receiving failed: ${cause}`, `受信に失敗しました: ${cause}`),
+  exited: (program: string, code: number | string, said: string): Text =>
+    text(`${program} ended with ${code}. ${said}`.trim(), `${program} が ${code} で終了しました。${said}`),
+  tunerRefused: (status: number): Text =>
+    text(
+      `The tuner server answered ${status}${status === 503 || status === 404 ? ': no tuner is free for that channel' : ''}.`,
+      `チューナーサーバーの応答は ${status} でした${status === 503 || status === 404 ? '（そのチャンネルに使えるチューナーがありません）' : ''}。`,
+    ),
+};
+
+export const noMatch = (words: string): Problem => ({
+  code: 'no-match',
+  title: text(`No upcoming programme matches "${words}".`, `「${words}」に合う今後の番組はありません。`),
+  remedy: text(
+    `Try fewer words, or "record every ${words}" to catch it when it comes.`,
+    `語を減らすか、「${words}を毎週録画して」で番組表に載るのを待てます。`,
+  ),
+});
+
+export const noGuide = (): Problem => ({
+  code: 'no-guide',
+  title: text('The guide has no upcoming programmes.', '番組表に今後の番組がありません。'),
+  remedy: text(
+    'Add one in Settings, or with `syncbox guide add`.',
+    '設定画面か `syncbox guide add` で番組表を追加してください。',
+  ),
+});
+
+export const allReserved = (words: string, count: number): Problem => ({
+  code: 'all-reserved',
+  title: text(
+    `Everything that matches "${words}" is already booked (${counted(count, 'programme')}).`,
+    `「${words}」に合う番組（${count} 件）はすべて予約済みです。`,
+  ),
+  remedy: text('There is nothing more to do.', 'これ以上の操作は不要です。'),
+});
+
+export const programmeGone = (): Problem => ({
+  code: 'programme-gone',
+  title: text('That programme has ended or moved.', 'その番組は終了したか、時間が変わりました。'),
+  remedy: text('Search for it again.', 'もう一度検索してください。'),
+});
+
+const badRequest = (code: string, title: Text, remedy: Text): Problem => ({ code, badInput: true, title, remedy });
+const example = text(
+  'Name a programme, as in "record The Sky at Night".',
+  '「うぽって録画して」のように番組名を入れてください。',
+);
+
+export const emptyPhrase = (): Problem =>
+  badRequest('empty-phrase', text('The phrase names no programme.', '番組名がありません。'), example);
+
+export const longPhrase = (characters: number, words: number): Problem =>
+  badRequest(
+    'long-phrase',
+    text(
+      `A phrase may have ${characters} characters and ${words} words at most.`,
+      `指定できるのは ${characters} 文字、${words} 語までです。`,
+    ),
+    example,
+  );
+
+export const garbledPhrase = (): Problem =>
+  badRequest(
+    'garbled-phrase',
+    text('The phrase is not in UTF-8.', '文字コードが UTF-8 ではありません。'),
+    text('Save or send it as UTF-8.', 'UTF-8 で保存または送信してください。'),
+  );
+
+export const broadRule = (words: string, limit: number): Problem =>
+  badRequest(
+    'broad-rule',
+    text(
+      `"${words}" is in over ${limit} titles, so no rule was made.`,
+      `「${words}」を含む番組が ${limit} 件を超えるため、ルールを作りませんでした。`,
+    ),
+    text('Give more of the title.', '番組名をもっと詳しく指定してください。'),
+  );
+
+export const noSuchReservation = (id: number): Problem =>
+  badRequest(
+    'no-such-reservation',
+    text(`There is no reservation ${id}.`, `予約 ${id} はありません。`),
+    text('`syncbox reservations` lists them.', '`syncbox reservations` で一覧を表示できます。'),
+  );
+
+export const noSuchRule = (id: number): Problem =>
+  badRequest(
+    'no-such-rule',
+    text(`There is no rule ${id}.`, `ルール ${id} はありません。`),
+    text('`syncbox rules` lists them.', '`syncbox rules` で一覧を表示できます。'),
+  );
+
+export const alreadyOver = (title: string): Problem => ({
+  code: 'already-over',
+  title: text(`"${title}" is already over.`, `「${title}」はすでに終了しています。`),
+  remedy: text('There is nothing to cancel.', '取り消すものはありません。'),
+});
