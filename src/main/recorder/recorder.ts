@@ -93,9 +93,9 @@ export class Recorder {
     'recorder.search': ({ phrase, limit }) => this.viewer()(take(this.bookings.search(phrase), limit)),
     'recorder.programmes': ({ limit }) =>
       this.viewer()(take(this.core.guide.search({ words: [], now: Date.now() }), limit)),
-    'recorder.grid': ({ from, to, offset, limit }) => {
+    'recorder.grid': ({ from, to, channel: wanted, offset, limit }) => {
       const view = this.viewer();
-      const all = this.core.guide.channels();
+      const all = this.core.guide.channels(wanted);
       const channels = all.slice(offset, offset + limit).map(({ channel, file }) => ({
         name: channel.names[0]!,
         programmes: view(file.between(channel.key, from, to)),

@@ -103,9 +103,15 @@ export const recorderMethods = {
   'recorder.search': takes(z.object({ phrase: z.string(), limit })).returns<Programme[]>(),
   /** Programmes that have not ended, earliest first. */
   'recorder.programmes': takes(z.object({ limit })).returns<Programme[]>(),
-  /** `from` and `to` are milliseconds since 1970; `offset` and `limit` count channels. */
+  /** `from` and `to` are milliseconds since 1970; `channel` is part of a name; the rest count channels. */
   'recorder.grid': takes(
-    z.object({ from: z.number(), to: z.number(), offset: z.int().min(0), limit: z.int().min(1).max(200) }),
+    z.object({
+      from: z.number(),
+      to: z.number(),
+      channel: z.string().max(200),
+      offset: z.int().min(0),
+      limit: z.int().min(1).max(200),
+    }),
   ).returns<GridPage>(),
   'recorder.reserve': takes(z.object({ phrase: z.string() })).returns<Booking>(),
   'recorder.reserveProgramme': takes(z.object({ id: z.string() })).returns<Booking>(),

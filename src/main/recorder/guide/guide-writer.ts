@@ -25,7 +25,7 @@ const MAX_SKIPS_NAMED = 5;
 const MAX_LENGTH = 7 * 24 * HOUR;
 
 const SCHEMA = `
-  PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA cache_size = -24000;
+  PRAGMA page_size = 16384; PRAGMA journal_mode = MEMORY; PRAGMA cache_size = -24000;
   PRAGMA user_version = ${GUIDE_FORMAT};
   BEGIN;
   CREATE TABLE programmes (

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { messageOf } from '../../../shared/problem.ts';
 import type { Log } from '../../platform/feature.ts';
 import type { SourceRow, Store } from '../store.ts';
-import { fold } from './fold.ts';
+import { fold, foldWords } from './fold.ts';
 import { GuideFile, type Match, type Query } from './guide-file.ts';
 import { bestStreams } from './stream-match.ts';
 import { type Channel, CHANNEL_TYPES, type Listing, type Stream } from './types.ts';
@@ -68,8 +68,12 @@ export class Guide {
       .find((listing) => airingOf(listing) === airing);
   }
 
-  channels(): { channel: Channel; file: GuideFile }[] {
-    return this.files(false).flatMap((file) => file.channelsWithProgrammes().map((channel) => ({ channel, file })));
+  /** Those with all these words in their name. */
+  channels(words: string): { channel: Channel; file: GuideFile }[] {
+    const wanted = foldWords(words);
+    return this.files(false)
+      .flatMap((file) => file.channelsWithProgrammes().map((channel) => ({ channel, file })))
+      .filter(({ channel }) => wanted.every((word) => fold(channel.names[0]!).includes(word)));
   }
 
   streamsOf(channel: Channel): Stream[] {

@@ -8,6 +8,7 @@ const NUMBERED = /#\d+|第[\d一二三四五六七八九十百]+[話回]|\d+話|
  * repeats its title and even its description, and each one is new.
  */
 export function episodeOf({ title, episode }: Pick<Listing, 'title' | 'episode'>): string {
-  if (episode) return `${fold(title)}\n${episode.replace(/\s/g, '').toLowerCase()}`;
-  return NUMBERED.test(withoutMarks(title)) ? fold(title) : '';
+  const name = fold(title).replaceAll(' ', '');
+  if (episode) return `${name}\n${episode.replace(/\s/g, '').toLowerCase()}`;
+  return NUMBERED.test(withoutMarks(title)) ? name : '';
 }
