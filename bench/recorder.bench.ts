@@ -89,15 +89,9 @@ async function start(sandbox: Sandbox) {
   await engine.call('recorder.addSource', { kind: 'xmltv', location: sandbox.path('start.xml') });
   await engine.call('recorder.addSource', { kind: 'm3u', location: sandbox.path('start.m3u') });
   await engine.call('recorder.addSource', { kind: 'mirakurun', location: tuner.url });
-  const began: number[] = [];
-  engine.on('notice', ({ title }) => void (title.en === 'Recording: show' && began.push(Date.now())));
   await engine.call('recorder.reserve', { phrase: 'record every show' });
   await until(() => tuner.streams.length === tunerTimes.length, { timeout: 60_000, every: 500 });
   console.log();
-  report(
-    'start: recorder set going',
-    began.map((time, index) => time - times[index]),
-  );
   report(
     "start: tuner server's stream requested",
     tuner.streams.map(({ at }, index) => at - tunerTimes[index]),
@@ -158,7 +152,7 @@ async function window(sandbox: Sandbox, count: number) {
     booked.push(await inPage(`$('.phrase-box').requestSubmit()`, '.note'));
     await sleep(50);
   }
-  await page.getByText('Guide', { exact: true }).click();
+  await page.getByRole('radio', { name: 'Guide' }).click();
   await page.locator('.guide-cell').first().waitFor();
   for (let step = 0; step < 10; step++)
     paged.push(await inPage(`$('[aria-label=Later]').click()`, '.guide-row[role=group]'));

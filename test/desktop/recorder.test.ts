@@ -22,7 +22,7 @@ test.skipIf(noDesktop)(
     const app = await DesktopApp.launch(device, { tab: 'recorder' });
     const { page } = app;
     const click = (name: string | RegExp) => page.getByRole('button', { name, exact: true }).click();
-    const view = (name: string) => page.getByRole('radiogroup').getByText(name).click();
+    const view = (name: string) => page.getByRole('radio', { name }).click();
     const sees = (words: string) => expect.poll(() => app.text()).toContain(words);
     const reservations = () => device.engine.call('recorder.reservations', {});
 

@@ -68,6 +68,11 @@ describe.concurrent('asking from afar', () => {
     writeFileSync(`${folder}/record.txt`, `${saved}\nうぽってを録画\n`);
     await answered(1);
     expect([(await a.reservations()).length, (await b.reservations()).length]).toEqual([3, 1]);
+
+    await a.set({ takeRequests: true });
+    await until(async () => !(await b.call('settings.get', {}))['recorder.takeRequests']);
+    expect(answers()).toBe('# Recorder: A\n');
+    expect(await a.reservations()).toHaveLength(3);
   });
 
   test('Mastodon: old posts are left, a backlog is paged, the rate limit is kept, and each post acts once', async ({
@@ -174,6 +179,13 @@ describe.concurrent('asking from afar', () => {
     const seen = polls;
     await until(() => polls > seen + 1);
     expect([(await rig.reservations()).length, tooEarly, reset > 0]).toEqual([2, 0, true]);
+
+    await rig.set({ xToken: '' });
+    post('うぽって録画して');
+    const whileOff = polls;
+    await rig.set({ xToken: 'hunter2' });
+    await until(() => polls > whileOff + 1);
+    expect(await rig.reservations()).toHaveLength(2);
   });
 
   test('a refused token is reported, and a token is never sent in the clear', async ({ rig, sandbox }) => {

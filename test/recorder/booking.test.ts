@@ -67,6 +67,17 @@ test('20 commands at once, with no engine, book 20 different programmes', async 
   });
 });
 
+test('JSON listings are whole, and a rule that would book hundreds is refused', async ({ sandbox }) => {
+  const device = new Device(sandbox);
+  writeFileSync(`${device.userHome}/guide.xml`, xmltv(daily('News', 1500)));
+  await device.ok('guide', 'add', 'guide.xml');
+  expect(await device.json('guide', 'list')).toHaveLength(1500);
+  expect(await device.cli(['reserve', 'record', 'every', 'news'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('over 500'),
+  });
+});
+
 test('a rule books five daily programmes titled News, and each later one', async ({ rig }) => {
   await rig.guide([
     ...daily('News', 5, { description: 'The latest.' }),

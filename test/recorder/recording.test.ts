@@ -1,11 +1,12 @@
 import { execFileSync } from 'node:child_process';
+import { createSocket } from 'node:dgram';
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, describe, expect, vi } from 'vitest';
 import { fileNameOf } from '../../src/main/recorder/capture/destination.ts';
 import { Store } from '../../src/main/recorder/store.ts';
-import { until } from '../support/sandbox.ts';
+import { freePort, until } from '../support/sandbox.ts';
 import { broadcast, probe, serve, testClip } from './support/broadcast.ts';
 import { HOUR, inSeconds, type Show, xmltv } from './support/guides.ts';
 import { event, mockMirakurun, service } from './support/mirakurun.ts';
@@ -42,11 +43,17 @@ describe.concurrent('recording', () => {
   }) => {
     let [agent, processes, closedAt] = ['', '', 0];
     const url = await serve(sandbox, ({ headers }, response) => {
+      if (headers.authorization !== `Basic ${btoa('me:hunter2')}`) {
+        return response.writeHead(401, { 'WWW-Authenticate': 'Basic realm="tv"' }).end();
+      }
       agent = headers['user-agent']!;
       processes = execFileSync('ps', ['-Aww', '-o', 'args'], { encoding: 'utf8' });
       return broadcast(response.on('close', () => (closedAt = Date.now())));
     });
-    const [copy, stream] = [sandbox.path('after'), `${url}/live/hunter2/1.ts|User-Agent=Box/1`];
+    const [copy, stream] = [
+      sandbox.path('after'),
+      `${url.replace('//', '//me:hunter2@')}/live/hunter2/1.ts|User-Agent=Box/1`,
+    ];
     await rig.set({ marginSeconds: 2, afterCommand: `cp {file} ${copy}` });
     await rig.streams({ 'a/b': stream });
     const { shows } = await book(rig, ['a/b', 0, 4]);
@@ -119,6 +126,22 @@ describe.concurrent('recording', () => {
     await book(rig, ['good', 0, 4], ['local', 0, 4]);
     expect(await rig.finished()).toMatchObject([{ state: 'recorded' }, { state: 'failed', file: undefined }]);
     expect(await rig.log()).toContain("Protocol 'file' not on whitelist");
+  });
+
+  test('a UDP stream is recorded', async ({ rig, sandbox }) => {
+    const [socket, port] = [createSocket('udp4'), await freePort()];
+    const clip = await testClip();
+    let sent = 0;
+    const timer = setInterval(
+      () => socket.send(clip.subarray(sent, (sent = (sent % (1316 * 1400)) + 1316)), port, '127.0.0.1'),
+      26,
+    );
+    sandbox.defer(() => (clearInterval(timer), socket.close()));
+    await rig.set({ marginSeconds: 1 });
+    await rig.streams({ show: `udp://127.0.0.1:${port}` });
+    await book(rig, ['show', 0, 5]);
+    const [{ state, file }] = await rig.finished();
+    expect([state, (await probe(file!)).tracks]).toEqual(['recorded', ['video', 'audio', 'audio']]);
   });
 
   test('two tuners record A and B, and C that starts as they end', async ({ rig, sandbox }) => {
@@ -245,7 +268,10 @@ describe.concurrent('recording', () => {
     expect(rig.notices.at(-1)).toMatchObject({ level: 'problem', title: { en: 'Failed: show' } });
   });
 
-  test('a refresh under way is killed when a recording comes due', async ({ rig, sandbox }) => {
+  test('a refresh under way is killed when a recording comes due, and forced once the guide is too old', async ({
+    rig,
+    sandbox,
+  }) => {
     const guide = xmltv([{ title: 'show', start: inSeconds(0) }]);
     let [requests, dropped] = [0, false];
     const location = await serve(sandbox, (_request, response) => {
@@ -255,14 +281,15 @@ describe.concurrent('recording', () => {
     await rig.set({ command: ticker });
     await rig.call('recorder.addSource', { kind: 'xmltv', location });
     await rig.call('recorder.refresh', {});
-    await rig.engine.close();
     const store = new Store(`${rig.home.device}/recorder`);
+    sandbox.defer(() => store.close());
     store.update('sources', 1, { triedAt: Date.now() - HOUR });
-    store.close();
     await rig.start();
     await until(() => requests === 3);
     await rig.reserve('show');
     await until(() => dropped);
-    expect(await rig.states()).toEqual(['recording']);
+    expect([await rig.states(), requests]).toEqual([['recording'], 3]);
+    store.update('sources', 1, { loadedAt: Date.now() - 25 * HOUR });
+    await until(() => rig.call('engine.wake', {}).then(() => requests > 3));
   });
 });

@@ -54,7 +54,7 @@ describe.skipIf(!existsSync(samples))('real guides', () => {
   test('a zone puts the six o’clock news at six', async ({ rig }) => {
     const location = join(samples, 'xmltv/uk-freeview.xml');
     const { report } = await rig.call('recorder.addSource', { kind: 'xmltv', location, zone: 'Europe/London' });
-    expect(report).toMatchObject({ duplicates: 2055, zoneless: 0 });
+    expect(report).toMatchObject({ duplicates: 2055, zoneless: false });
     setClock('2023-04-17T12:00Z');
     const [first] = await rig.call('recorder.search', { phrase: 'record BBC News at Six', limit: 1 });
     expect(first.start).toBe('2023-04-17T17:00:00.000Z');
@@ -63,6 +63,6 @@ describe.skipIf(!existsSync(samples))('real guides', () => {
   test('a phrase finds a marked title', async ({ rig }) => {
     await rig.call('recorder.addSource', { kind: 'xmltv', location: join(samples, 'xmltv/jp-jcom.xml') });
     setClock('2025-01-26T12:00Z');
-    expect((await rig.titles('ﾀｲﾆｰﾊｳｽ録画して'))[0]).toContain('タイニーハウス');
+    expect((await rig.titles('ﾀｲﾆｰとぅーんず録画して'))[0]).toContain('タイニー・トゥーンズ');
   });
 });

@@ -1,13 +1,16 @@
 import { type Command, Option } from 'commander';
 import { resolve } from 'node:path';
+import type { Control } from '../../shared/control/index.ts';
 import type { Programme, Source, SourceKind } from '../../shared/control/recorder.ts';
 import { text } from '../../shared/text.ts';
 import { loadSummary, sourceRemarks } from '../../shared/texts/recorder-guide.ts';
+import { openHome } from '../platform/home.ts';
 import { type JsonOption, slotLine, wholeNumber } from './recorder-output.ts';
 import { EXIT, print, printJson, printProblem, translate, warn } from './terminal.ts';
 import { withEngine } from './with-engine.ts';
 
 const LINES_SHOWN = 50;
+const MOST_FROM_ENGINE = 1000;
 
 interface ListOptions extends JsonOption {
   limit?: number;
@@ -47,14 +50,21 @@ async function refresh(options: JsonOption): Promise<void> {
   if (sources.some(({ problem }) => problem)) process.exitCode = EXIT.failed;
 }
 
+type Find = (engine: Control, limit?: number) => Promise<Programme[]>;
+
+/** A whole guide is read in this process, where it costs the running engine neither time nor memory. */
+async function findAll(find: Find, limit = Infinity): Promise<Programme[]> {
+  const first = await withEngine((engine) => find(engine, Math.min(limit, MOST_FROM_ENGINE)));
+  if (first.length < MOST_FROM_ENGINE) return first;
+  const own = new (await import('../engine/engine.ts')).Engine(openHome());
+  return find(own, limit === Infinity ? undefined : limit).finally(() => own.close());
+}
+
 /** Text is cut to a screenful unless a limit is given; JSON is not. */
-async function printProgrammes(
-  { json, limit }: ListOptions,
-  find: (limit?: number) => Promise<Programme[]>,
-): Promise<void> {
-  if (json) return printJson(await find(limit));
+async function printProgrammes({ json, limit }: ListOptions, find: Find): Promise<void> {
+  if (json) return printJson(await findAll(find, limit));
   const shown = limit ?? LINES_SHOWN;
-  const programmes = await find(shown + 1);
+  const programmes = await findAll(find, shown + 1);
   for (const programme of programmes.slice(0, shown))
     print(`${programme.reservation ? '●' : ' '} ${slotLine(programme)}`);
   if (programmes.length === 0) print(text('No upcoming programmes found.', '今後の番組は見つかりませんでした。'));
@@ -74,12 +84,10 @@ export function addGuideCommands(program: Command): void {
     .option('--zone <zone>', 'time zone of times written without one, such as Europe/London')
     .action(add);
   listing('list', 'show programmes that have not ended').action((options: ListOptions) =>
-    printProgrammes(options, (limit) => withEngine((engine) => engine.call('recorder.programmes', { limit }))),
+    printProgrammes(options, (engine, limit) => engine.call('recorder.programmes', { limit })),
   );
   listing('search <words...>', 'find programmes, best first').action((words: string[], options: ListOptions) =>
-    printProgrammes(options, (limit) =>
-      withEngine((engine) => engine.call('recorder.search', { phrase: words.join(' '), limit })),
-    ),
+    printProgrammes(options, (engine, limit) => engine.call('recorder.search', { phrase: words.join(' '), limit })),
   );
   command('sources', 'show the guides, playlists and tuner servers').action(async (options: JsonOption) =>
     printSources(await withEngine((engine) => engine.call('recorder.sources', {})), options),

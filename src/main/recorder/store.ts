@@ -158,6 +158,10 @@ export class Store {
     this.statement('INSERT OR REPLACE INTO notes VALUES (?, ?)').run(name, JSON.stringify(value ?? null));
   }
 
+  forgetNotes(prefix: string): void {
+    this.statement('DELETE FROM notes WHERE instr(name, ?) = 1').run(prefix);
+  }
+
   close(): void {
     this.database.close();
   }

@@ -67,8 +67,8 @@ export interface LoadReport {
   skipped: number;
   /** Where the first few skipped entries are, and what is wrong with them. */
   skips: Text[];
-  /** Times that were read as UTC because neither they nor the source name a zone. */
-  zoneless: number;
+  /** Some times were read as UTC because neither they nor the source name a zone. */
+  zoneless: boolean;
   /** When the last programme ends. */
   until?: string;
   /** The guide that a playlist recommends. */

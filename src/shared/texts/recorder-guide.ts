@@ -155,7 +155,7 @@ export function sourceRemarks({ report }: Source, now: number = Date.now()): Tex
   const remarks = [
     report.loaded === 0 && text('It lists nothing.', '内容が空です。'),
     Date.parse(report.until ?? '') <= now && text('All its programmes have ended.', 'すべての番組が終了しています。'),
-    report.zoneless > 0 &&
+    report.zoneless &&
       text(
         'Times without a zone were read as UTC. If they are local, add it again with a time zone (--zone).',
         'タイムゾーンのない時刻は UTC として読みました。現地時刻であれば、タイムゾーン（--zone）を付けて追加し直してください。',

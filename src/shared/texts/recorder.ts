@@ -1,6 +1,7 @@
 import type { Reservation, ReservationState, Slot } from '../control/recorder.ts';
 import type { Problem } from '../problem.ts';
 import { counted, formatBytes, type Text, text } from '../text.ts';
+import { formatDuration } from '../time-words.ts';
 
 const WEEKDAYS = { en: 'Sun Mon Tue Wed Thu Fri Sat'.split(' '), ja: [...'日月火水木金土'] };
 const MONTHS = 'Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec'.split(' ');
@@ -106,7 +107,10 @@ export const reasons = {
     '同期フォルダーに移せなかったため、この場所に保存しました。',
   ),
   gap: (seconds: number, cause: Text): Text =>
-    text(`A gap of about ${seconds} s. ${cause.en}`, `約 ${seconds} 秒の欠落があります。${cause.ja}`),
+    text(
+      `A gap of about ${formatDuration(seconds).en}. ${cause.en}`,
+      `約 ${formatDuration(seconds).ja}の欠落があります。${cause.ja}`,
+    ),
   noStream: (channel: string): Text =>
     text(
       `No stream address is known for ${channel}. Add a playlist (\`syncbox guide add --m3u\`) or set recorder.command.`,

@@ -22,6 +22,7 @@ const MAX_LINES_SAID = 200;
 
 let job: CaptureJob;
 let linesSaid = 0;
+let failures = 0;
 
 function tell(message: FromCapture): void {
   if (process.connected) process.send?.(message, () => {});
@@ -34,7 +35,7 @@ function lackOfSpace(): Text | undefined {
 
 /** Returns how it ended, unless it ran to the deadline. */
 async function attempt(input: Input): Promise<Ending | undefined> {
-  const from = Date.now();
+  const from = Math.max(Date.now(), job.from);
   const file = partFile(job.parts, from);
   const sizeNow = (): number => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
   const end = new AbortController();
@@ -50,6 +51,7 @@ async function attempt(input: Input): Promise<Ending | undefined> {
     const slept = now - lookedAt > patience;
     lookedAt = now;
     try {
+      if (failures > 0 && size === 0 && sizeNow() > 0) tell({ recovered: true });
       if (!slept && sizeNow() > size) [size, grewAt] = [sizeNow(), now];
       trouble = now - grewAt > patience ? reasons.silent : lackOfSpace();
     } catch (error) {
@@ -63,6 +65,7 @@ async function attempt(input: Input): Promise<Ending | undefined> {
 
   const ending = await receive(input, {
     file,
+    due: sleep(Math.max(0, from - Date.now())),
     seconds: Math.ceil((job.until - from) / SECOND),
     offset: Math.max(0, from - (listParts(job.parts)[0]?.from ?? from)) / SECOND,
     stallTime: job.stallTime,
@@ -93,7 +96,7 @@ async function record(): Promise<void> {
       cause: reasons.broke(messageOf(error)),
     }));
     if (!ending) return;
-    tell({ failure: ending.cause });
+    tell({ failure: ending.cause, persistent: ++failures > 1 });
     if (ending.hopeless) return;
     if (Date.now() - began > job.stallTime * 3) pause = FIRST_PAUSE;
     else turn++;
@@ -107,7 +110,10 @@ function endNow(): void {
   else process.exit();
 }
 
-process.on('disconnect', endNow).on('SIGTERM', endNow).on('SIGINT', endNow);
+process.on('disconnect', endNow).on('SIGTERM', () => {
+  process.exitCode = 1; // Tells the engine that the recording is not over, as at a shutdown.
+  endNow();
+});
 process.on('message', (message: ToCapture) => {
   if ('deadlines' in message) return void (job.until > 0 && Object.assign(job, message.deadlines));
   job = message.job;

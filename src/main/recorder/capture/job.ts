@@ -12,7 +12,12 @@ export interface Deadlines {
   until: number;
 }
 
+/** A job is handed out this long before it is due, which is time for ffmpeg to load. */
+export const HEAD_START = 500;
+
 export interface CaptureJob extends Deadlines {
+  /** Nothing is received before this. */
+  from: number;
   /** Tried in turn. */
   inputs: Input[];
   /** The folder that takes one part for each attempt. */
@@ -22,4 +27,8 @@ export interface CaptureJob extends Deadlines {
 }
 
 export type ToCapture = { job: CaptureJob } | { deadlines: Deadlines };
-export type FromCapture = { output: string } | { failure: Text };
+export type FromCapture =
+  | { output: string }
+  /** One failure alone may be no more than a tuner changing hands. */
+  | { failure: Text; persistent: boolean }
+  | { recovered: true };

@@ -17,6 +17,8 @@ import { ALLOWED_PROTOCOLS } from './protocols.ts';
 /** One try at receiving into one file. */
 export interface Attempt {
   file: string;
+  /** Nothing may be asked of the source before this settles. */
+  due: Promise<void>;
   seconds: number;
   /** Seconds since the recording began, so that timestamps run on from the last part. */
   offset: number;
@@ -84,7 +86,11 @@ async function supervise(child: ChildProcess, stops: typeof FFMPEG_STOPS, { sign
  * Gives ffmpeg a stream's address without putting it among the arguments, where every user could read its password:
  * by one redirect on loopback or, for other protocols than HTTP, in a script on descriptor 4.
  */
-async function handOver(url: URL, headers: Record<string, string>): Promise<{ args: string[]; close(): void }> {
+async function handOver(
+  url: URL,
+  headers: Record<string, string>,
+  due: Promise<void>,
+): Promise<{ args: string[]; close(): void }> {
   const allowed = ALLOWED_PROTOCOLS.join(',');
   if (!url.protocol.startsWith('http')) {
     return {
@@ -93,8 +99,8 @@ async function handOver(url: URL, headers: Record<string, string>): Promise<{ ar
     };
   }
   const server = createServer((_request, response) => {
-    response.writeHead(302, { Location: url.href, Connection: 'close' }).end();
     server.close();
+    void due.then(() => response.writeHead(302, { Location: url.href, Connection: 'close' }).end());
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}\r\n`);
@@ -106,9 +112,10 @@ async function handOver(url: URL, headers: Record<string, string>): Promise<{ ar
 
 async function receiveStream(input: Input & { kind: 'stream' }, attempt: Attempt): Promise<Ending> {
   const url = new URL(input.url);
-  const source = await handOver(url, input.headers);
-  // An HLS or DASH list offers one picture in many sizes, of which ffmpeg picks the best. Otherwise keep every track.
-  const tracks = /\.(m3u8?|mpd)\b/i.test(input.url) ? [] : ['-map', '0', '-ignore_unknown'];
+  const source = await handOver(url, input.headers, attempt.due);
+  // An HLS or DASH list offers one picture in many sizes, of which ffmpeg picks the best. Otherwise keep every
+  // usable track: broadcasts announce some that never come, and one of those would fail the whole recording.
+  const tracks = /\.(m3u8?|mpd)\b/i.test(input.url) ? [] : ['-map', '0:u'];
   const command = [
     ...['ffmpeg', '-hide_banner', '-nostats', '-loglevel', 'warning', '-progress', 'pipe:3'],
     ...['-rw_timeout', String(Math.round(attempt.stallTime * 1000)), '-analyzeduration', '3000000', ...source.args],
@@ -121,7 +128,8 @@ async function receiveStream(input: Input & { kind: 'stream' }, attempt: Attempt
     no_proxy: noProxy,
   });
   const [keys, , , progress, script] = child.stdio as unknown as (Readable & NodeJS.WritableStream)[];
-  script?.on('error', () => {}).end(`file '${url.href.replaceAll("'", '%27')}'\n`);
+  script?.on('error', () => {});
+  void attempt.due.then(() => script?.end(`file '${url.href.replaceAll("'", '%27')}'\n`));
   keys?.on('error', () => {});
   attempt.signal.addEventListener('abort', () => keys?.write('q'));
   let length: number | undefined;
@@ -158,7 +166,8 @@ function receiveByCommand({ words, values }: Input & { kind: 'command' }, attemp
   return supervise(child, COMMAND_STOPS, attempt);
 }
 
-export function receive(input: Input, attempt: Attempt): Promise<Ending> {
+export async function receive(input: Input, attempt: Attempt): Promise<Ending> {
   if (input.kind === 'stream') return receiveStream(input, attempt);
+  await attempt.due;
   return input.kind === 'tuner' ? receiveTuner(input, attempt) : receiveByCommand(input, attempt);
 }

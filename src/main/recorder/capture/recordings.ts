@@ -14,7 +14,7 @@ import { MINUTE, SECOND } from '../time.ts';
 import { deliver } from './deliver.ts';
 import { hiddenName, recordingsFolder } from './destination.ts';
 import { inputsOf } from './inputs.ts';
-import type { FromCapture, ToCapture } from './job.ts';
+import { type FromCapture, HEAD_START, type ToCapture } from './job.ts';
 
 interface Capture {
   child: ChildProcess;
@@ -34,6 +34,7 @@ export class Recordings {
   /** What is under way for a reservation: its capture, or its delivery. */
   private readonly work = new Map<number, Promise<void>>();
   private readonly failedAt = new Map<number, number>();
+  private readonly announced = new Set<number>();
   private spares: ChildProcess[] = [];
 
   constructor(
@@ -48,7 +49,7 @@ export class Recordings {
   follow(planned: Planned[], now: number): void {
     const onAir = new Set<number>();
     for (const { row, window } of planned) {
-      if (!window || window.from > now) continue;
+      if (!window || window.from - HEAD_START > now) continue;
       onAir.add(row.id);
       const { stop } = slotOf(row);
       const capture = this.captures.get(row.id);
@@ -88,7 +89,7 @@ export class Recordings {
     send(capture.child, { deadlines: { stop: 0, until: 0 } });
   }
 
-  private begin(row: ReservationRow, { until }: Window): void {
+  private begin(row: ReservationRow, { from, until }: Window): void {
     const { store, context } = this.core;
     const settings = context.settings.current;
     const inputs = inputsOf(this.core, row);
@@ -106,7 +107,7 @@ export class Recordings {
       stallTime: settings['recorder.stallSeconds'] * SECOND,
       minFreeBytes: settings['recorder.minFreeMB'] * 1e6,
     };
-    send(child, { job: { inputs, parts, stop, until, ...limits } });
+    send(child, { job: { inputs, parts, from, stop, until, ...limits } });
     this.track(row, this.watch(row, { child, start }));
     context.log.info(`Recording "${row.title}".`);
     this.core.notify(
@@ -119,31 +120,29 @@ export class Recordings {
   }
 
   private async watch({ id, title }: ReservationRow, capture: Capture): Promise<void> {
-    const { store, context } = this.core;
+    const { store } = this.core;
     this.captures.set(id, capture);
-    capture.child.on('message', (message: FromCapture) => {
-      if ('output' in message) context.log.warn(`"${title}": ${redact(message.output)}`);
-      else if (!capture.recalled) this.noteFailure(id, text(redact(message.failure.en), redact(message.failure.ja)));
-    });
+    capture.child.on('message', (message: FromCapture) => this.hear(id, title, message));
     const code = await new Promise((resolve) => capture.child.once('close', resolve));
     this.captures.delete(id);
     const row = store.get('reservations', id)!;
     const unfinished = isOpen(row) && Date.now() < slotOf(row).stop;
     if (!unfinished || (code === 0 && !capture.recalled)) return this.deliver(id);
     if (code !== 0) {
-      this.noteFailure(id, texts.reasons.interrupted);
+      this.noteFailure(id, texts.reasons.interrupted, false);
       await new Promise((resolve) => setTimeout(resolve, SECOND));
     }
     // Before the programme began there was only margin, which is of no use at another time.
     const discard = Date.now() < capture.start;
     if (discard) await rm(row.parts!, { recursive: true, force: true });
     const state = isOpen(store.get('reservations', id)!) ? 'waiting' : 'cancelled';
-    store.update('reservations', id, { state, parts: discard ? undefined : row.parts });
+    store.update('reservations', id, discard ? { state, parts: undefined, failure: undefined } : { state });
   }
 
   private async deliver(id: number): Promise<void> {
     await deliver(this.core, id);
     this.failedAt.delete(id);
+    this.announced.delete(id);
     this.afterRecording();
   }
 
@@ -162,18 +161,32 @@ export class Recordings {
     this.work.set(id, tracked);
   }
 
-  /** The first one is announced at once, while the user can still do something about it. */
-  private noteFailure(id: number, failure: Text): void {
+  private hear(id: number, title: string, message: FromCapture): void {
     const { store, context } = this.core;
     try {
-      const row = store.get('reservations', id)!;
-      if (row.failure?.en === failure.en) return;
-      context.log.warn(`"${row.title}": ${failure.en}`);
-      store.update('reservations', id, { failure, reason: isOpen(row) ? failure : row.reason });
-      if (!row.failure) this.core.notify('problem', `recording-${id}`, texts.troubleTitle(row.title), failure);
+      if ('output' in message) return context.log.warn(`"${title}": ${redact(message.output)}`);
+      if (this.captures.get(id)?.recalled) return;
+      if ('failure' in message) {
+        return this.noteFailure(id, text(redact(message.failure.en), redact(message.failure.ja)), message.persistent);
+      }
+      store.update('reservations', id, { reason: undefined });
       this.core.changed('reservations');
     } catch (error) {
-      context.log.error(`Cannot note a failure: ${messageOf(error)}`);
+      context.log.error(`Cannot note how "${title}" is going: ${messageOf(error)}`);
     }
+  }
+
+  /** Trouble is announced once, while the user can still do something about it. */
+  private noteFailure(id: number, failure: Text, announce = true): void {
+    const { store, context } = this.core;
+    const row = store.get('reservations', id)!;
+    if (announce && !this.announced.has(id)) {
+      this.announced.add(id);
+      this.core.notify('problem', `recording-${id}`, texts.troubleTitle(row.title), failure);
+    }
+    if (!isOpen(row) || row.reason?.en === failure.en) return;
+    context.log.warn(`"${row.title}": ${failure.en}`);
+    store.update('reservations', id, { failure, reason: failure });
+    this.core.changed('reservations');
   }
 }

@@ -19,7 +19,7 @@ const SEGMENT_ROWS = 0xffff;
 const SEGMENT_GRAMS = 5_000_000;
 /** More than the grams of one programme, whose text is capped. */
 const HEADROOM = 1_000_000;
-const MAX_GRAMS_READ = 6;
+const MAX_GRAMS_READ = 4;
 
 export const GRAM_TABLE = 'CREATE TABLE grams (page INTEGER, base INTEGER, lists BLOB, PRIMARY KEY (page, base))';
 
@@ -28,11 +28,17 @@ const pair = (a: number, b: number): number => 0x10000 | (Math.imul((a << 16) | 
 const triple = (a: number, b: number, c: number): number => pair(0xd800 | a, (b << 7) | c);
 const keyOf = (gram: number, field: Field): number => gram * 2 + field;
 
+function scatter(keys: Uint32Array, rowEnds: number[], next: Uint32Array, packed: Uint16Array): void {
+  for (let row = 0, at = 0; row < rowEnds.length; row++) {
+    for (const end = rowEnds[row]!; at < end; at++) packed[next[keys[at]!]!++] = row;
+  }
+}
+
 export class GramWriter {
   private readonly keys = new Uint32Array(SEGMENT_GRAMS + HEADROOM);
   private readonly rowEnds: number[] = [];
-  private readonly counts = new Uint32Array(KEYS);
-  private readonly lastRow = new Int32Array(KEYS).fill(-1);
+  /** For each key, in one word to spare the cache: the last row of the segment that had it, plus 1, and its count. */
+  private readonly tallies = new Int32Array(KEYS);
   private used = 0;
   private base = 0;
 
@@ -40,7 +46,7 @@ export class GramWriter {
 
   /** Adds folded text to the current row. Rows count from 0. */
   add(units: Uint16Array, field: Field): void {
-    const row = this.base + this.rowEnds.length;
+    const row = this.rowEnds.length + 1;
     for (let at = 0, a = 0, b = 0; at < units.length; at++) {
       const c = units[at]!;
       this.note(keyOf(single(c), field), row);
@@ -59,7 +65,7 @@ export class GramWriter {
   }
 
   flush(): void {
-    const { keys, counts } = this;
+    const { keys, tallies } = this;
     const packed = new Uint16Array(KEYS + this.used);
     const next = new Uint32Array(KEYS);
     const pageStarts = [0];
@@ -69,14 +75,11 @@ export class GramWriter {
       for (let slot = 0; slot < SLOTS; slot++) {
         const key = slot * PAGES + page;
         next[key] = end;
-        end += packed[header + slot] = counts[key]!;
+        end += packed[header + slot] = tallies[key]! & 0xffff;
       }
       pageStarts.push(end);
     }
-    let at = 0;
-    this.rowEnds.forEach((end, row) => {
-      for (; at < end; at++) packed[next[keys[at]!]!++] = row;
-    });
+    scatter(keys, this.rowEnds, next, packed);
     const insert = this.database.prepare('INSERT INTO grams VALUES (?, ?, ?)');
     for (let page = 0; page < PAGES; page++) {
       const lists = packed.subarray(pageStarts[page], pageStarts[page + 1]);
@@ -85,13 +88,13 @@ export class GramWriter {
     }
     this.base += this.rowEnds.splice(0).length;
     this.used = 0;
-    counts.fill(0);
+    tallies.fill(0);
   }
 
   private note(key: number, row: number): void {
-    if (this.lastRow[key] === row) return;
-    this.lastRow[key] = row;
-    this.counts[key]!++;
+    const tally = this.tallies[key]!;
+    if (tally >>> 16 === row) return;
+    this.tallies[key] = (row << 16) | ((tally & 0xffff) + 1);
     this.keys[this.used++] = key;
   }
 }
@@ -109,21 +112,30 @@ function gramsOf(word: string): number[] {
   return grams.slice(0, MAX_GRAMS_READ).map((_, at) => grams[Math.round(at * step)]!);
 }
 
-/** For each of `rows` rows, 1 if the field may hold the folded word. */
-export function rowsThatMayHold(database: Database, rows: number, word: string, field: Field): Uint8Array {
+/** A bit for each of `rows` rows, set if the field may hold the folded word. */
+export function rowsThatMayHold(database: Database, rows: number, word: string, field: Field): Int32Array {
   const read = database.prepare('SELECT base, lists FROM grams WHERE page = ?');
-  const grams = gramsOf(word);
-  const hits = new Uint8Array(rows);
-  for (const gram of grams) {
+  let common = new Int32Array(Math.ceil(rows / 32)).fill(-1);
+  for (const gram of gramsOf(word)) {
     const key = keyOf(gram, field);
-    const slot = Math.floor(key / PAGES);
+    const narrowed = new Int32Array(common.length);
     for (const { base, lists } of read.all(key % PAGES) as { base: number; lists: Uint8Array }[]) {
       const page = new Uint16Array(lists.buffer, lists.byteOffset, lists.byteLength / 2);
-      let at = SLOTS;
-      for (let before = 0; before < slot; before++) at += page[before]!;
-      for (const end = at + page[slot]!; at < end; at++) hits[base + page[at]!]!++;
+      keepListed(common, narrowed, base, listIn(page, Math.floor(key / PAGES)));
     }
+    common = narrowed;
   }
-  for (let row = 0; row < rows; row++) hits[row] = hits[row] === grams.length ? 1 : 0;
-  return hits;
+  return common;
+}
+
+function listIn(page: Uint16Array, slot: number): Uint16Array {
+  const first = page.subarray(0, slot).reduce((sum, length) => sum + length, SLOTS);
+  return page.subarray(first, first + page[slot]!);
+}
+
+function keepListed(from: Int32Array, into: Int32Array, base: number, list: Uint16Array): void {
+  for (let at = 0; at < list.length; at++) {
+    const row = base + list[at]!;
+    into[row >> 5]! |= from[row >> 5]! & (1 << row);
+  }
 }

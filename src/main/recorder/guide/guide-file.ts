@@ -5,7 +5,15 @@ import type { Database } from '../../platform/database.ts';
 import { fold } from './fold.ts';
 import { DESCRIPTION, rowsThatMayHold, TITLE } from './gram-index.ts';
 import { streamId, streamName } from './stream-match.ts';
-import { ASSUMED_LENGTH, type Channel, type Entry, GUIDE_FORMAT, type Listing, type Stream } from './types.ts';
+import {
+  ASSUMED_LENGTH,
+  type Channel,
+  type Entry,
+  GUIDE_FORMAT,
+  type Listing,
+  type Ranking,
+  type Stream,
+} from './types.ts';
 
 const TITLE_SCORE = 5;
 const DESCRIPTION_SCORE = 1;
@@ -16,7 +24,7 @@ export interface Match {
 }
 
 export interface Query {
-  /** Folded. A programme must hold them all; with none, every programme matches. */
+  /** Folded, and at most 42, so that a score fits a byte. A programme must hold them all; with none, every programme matches. */
   words: string[];
   titlesOnly?: boolean;
   now: number;
@@ -24,15 +32,33 @@ export interface Query {
 
 type Row = Omit<Entry, 'channel' | 'stop' | 'event'> & { channel: number; stop: number | null; event: number | null };
 
-/** -1 if a word is missing. */
+/** 0 if a word is missing. */
 function scoreOf(listing: Listing, { words, titlesOnly }: Query): number {
-  if (words.length === 0) return 0;
+  if (words.length === 0) return 1;
   const title = `${fold(listing.title)}\n${fold(listing.otherTitles)}`;
   const description = titlesOnly ? '' : fold(listing.description);
   const scores = words.map(
     (word) => (title.includes(word) ? TITLE_SCORE : 0) + (description.includes(word) ? DESCRIPTION_SCORE : 0),
   );
-  return scores.includes(0) ? -1 : scores.reduce((a, b) => a + b);
+  return scores.includes(0) ? 0 : scores.reduce((a, b) => a + b);
+}
+
+function boundScores(inTitles: Int32Array[], inTexts: Int32Array[], places: Uint32Array): Buffer {
+  const bounds = Buffer.alloc(places.length);
+  for (let block = 0; block * 32 < places.length; block++) {
+    let hits = -1;
+    for (let word = 0; word < inTitles.length; word++) hits &= inTitles[word]![block]! | inTexts[word]![block]!;
+    for (; hits !== 0; hits &= hits - 1) {
+      const bit = 31 - Math.clz32(hits & -hits);
+      let score = 0;
+      for (let word = 0; word < inTitles.length; word++) {
+        score += ((inTitles[word]![block]! >>> bit) & 1) * TITLE_SCORE;
+        score += ((inTexts[word]![block]! >>> bit) & 1) * DESCRIPTION_SCORE;
+      }
+      bounds[places[block * 32 + bit]!] = score;
+    }
+  }
+  return bounds;
 }
 
 /** One loaded source. The file never changes: a refresh replaces it. */
@@ -42,7 +68,7 @@ export class GuideFile {
   private readonly database: Database;
   private readonly readRow: StatementSyncInstance;
   private readonly channelNumbers: Map<string, number>;
-  private ranking?: { order: Uint32Array; stops: Float64Array };
+  private ranking?: Ranking;
 
   constructor(
     private readonly source: number,
@@ -66,14 +92,14 @@ export class GuideFile {
 
   /** Programmes that have not ended: by score, then start, then channel type. Reads only as far as it is asked. */
   *search(query: Query): Generator<Match> {
-    const { order } = this.loadRanking();
-    const levels = this.placesByBestPossibleScore(query);
-    for (let score = levels.length - 1; score >= 0; score--) {
-      for (const place of Uint32Array.from(levels[score]!).sort()) {
+    const { order, stops } = this.loadRanking();
+    const bounds = this.bestPossibleScores(query);
+    for (let score = Math.max(1, query.words.length * (TITLE_SCORE + DESCRIPTION_SCORE)); score > 0; score--) {
+      for (let place = -1; (place = bounds.indexOf(score, place + 1)) >= 0;) {
+        if (stops[place]! <= query.now) continue;
         const listing = this.listing(this.readRow.get(order[place]!));
-        const actual = scoreOf(listing, query);
-        if (actual === score) yield { listing, score };
-        else levels[actual]?.push(place);
+        bounds[place] = scoreOf(listing, query);
+        if (bounds[place] === score) yield { listing, score };
       }
     }
   }
@@ -112,29 +138,25 @@ export class GuideFile {
     this.database.close();
   }
 
-  private placesByBestPossibleScore({ words, titlesOnly, now }: Query): number[][] {
-    const { order, stops } = this.loadRanking();
-    const rows = order.length;
-    const bounds = new Int16Array(rows);
-    for (const word of words) {
-      const inTitle = rowsThatMayHold(this.database, rows, word, TITLE);
-      const inText = titlesOnly ? new Uint8Array(rows) : rowsThatMayHold(this.database, rows, word, DESCRIPTION);
-      for (let row = 0; row < rows; row++) {
-        const score = inTitle[row]! * TITLE_SCORE + inText[row]! * DESCRIPTION_SCORE;
-        bounds[row] = score === 0 || bounds[row]! < 0 ? -1 : bounds[row]! + score;
-      }
-    }
-    const levels = Array.from({ length: words.length * (TITLE_SCORE + DESCRIPTION_SCORE) + 1 }, (): number[] => []);
-    for (let place = 0; place < rows; place++) {
-      const bound = bounds[order[place]!]!;
-      if (bound >= 0 && stops[place]! > now) levels[bound]!.push(place);
-    }
-    return levels;
+  /** By place in the ranking; 0 where a word is sure to be missing. */
+  private bestPossibleScores({ words, titlesOnly }: Query): Buffer {
+    const { places } = this.loadRanking();
+    const rows = places.length;
+    if (words.length === 0) return Buffer.alloc(rows, 1);
+    const inTitles = words.map((word) => rowsThatMayHold(this.database, rows, word, TITLE));
+    const inTexts = words.map((word, index) =>
+      titlesOnly ? new Int32Array(inTitles[index]!.length) : rowsThatMayHold(this.database, rows, word, DESCRIPTION),
+    );
+    return boundScores(inTitles, inTexts, places);
   }
 
-  private loadRanking(): { order: Uint32Array; stops: Float64Array } {
+  private loadRanking(): Ranking {
     const bytes = (name: string): ArrayBuffer => new Uint8Array(this.whole<Uint8Array | null>(name) ?? []).buffer;
-    return (this.ranking ??= { order: new Uint32Array(bytes('order')), stops: new Float64Array(bytes('stops')) });
+    return (this.ranking ??= {
+      order: new Uint32Array(bytes('order')),
+      places: new Uint32Array(bytes('places')),
+      stops: new Float64Array(bytes('stops')),
+    });
   }
 
   private whole<Value = string>(name: string): Value {

@@ -15,10 +15,12 @@ import {
   type ChannelType,
   type Entry,
   GUIDE_FORMAT,
+  type Ranking,
   type Stream,
 } from './types.ts';
 
 const MAX_ENTRIES = 5_000_000;
+const MAX_CHANNELS = 100_000;
 const MAX_TITLE = 500;
 const MAX_DESCRIPTION = 10_000;
 const MAX_SKIPS_NAMED = 5;
@@ -47,7 +49,7 @@ export function guessChannelType(...labels: string[]): ChannelType {
 
 /** Writes one source into a new file, which nothing reads until it is complete. */
 export class GuideWriter {
-  readonly report: LoadReport = { channels: 0, loaded: 0, duplicates: 0, skipped: 0, skips: [], zoneless: 0 };
+  readonly report: LoadReport = { channels: 0, loaded: 0, duplicates: 0, skipped: 0, skips: [], zoneless: false };
   /** For each tuner, the bands that it receives. */
   tuners: string[][] = [];
   private readonly database: Database;
@@ -70,7 +72,7 @@ export class GuideWriter {
   }
 
   addChannel(channel: Channel): void {
-    this.channels[this.channelNumber(channel.key)] = channel;
+    this.channels[this.channelNumber(channel.key)] = structuredClone(channel);
   }
 
   /** `place` tells the user where the entry is: a line, or an event's id. */
@@ -114,17 +116,16 @@ export class GuideWriter {
     const save = this.database.prepare('INSERT INTO wholes VALUES (?, ?)');
     save.run('channels', JSON.stringify(this.channels));
     save.run('tuners', JSON.stringify(this.tuners));
-    const { order, stops } = this.rank();
-    save.run('order', Buffer.from(order.buffer));
-    save.run('stops', Buffer.from(stops.buffer));
+    const ranking = this.rank();
+    for (const [name, { buffer }] of Object.entries(ranking)) save.run(name, Buffer.from(buffer));
     this.database.exec('COMMIT');
     this.database.close();
+    const { stops } = ranking;
     const until = stops.length > 0 ? iso(stops.reduce((a, b) => Math.max(a, b))) : undefined;
     return { ...this.report, channels: this.channels.length, until };
   }
 
-  /** Rows by start and then channel type, and the end of each: a search walks these without reading any row. */
-  private rank(): { order: Uint32Array; stops: Float64Array } {
+  private rank(): Ranking {
     const { count } = this.database.prepare('SELECT count(*) AS count FROM programmes').get();
     const ranks = new Float64Array(count);
     const ends = new Float64Array(count);
@@ -141,7 +142,9 @@ export class GuideWriter {
       }
     }
     const order = Uint32Array.from(Array.from(ranks.keys()).sort((a, b) => ranks[a]! - ranks[b]!));
-    return { order, stops: ends.map((_, place) => ends[order[place]!]!) };
+    const places = new Uint32Array(count);
+    order.forEach((row, place) => (places[row] = place));
+    return { order, places, stops: ends.map((_, place) => ends[order[place]!]!) };
   }
 
   private count(inserted: number | bigint): boolean {
@@ -153,8 +156,11 @@ export class GuideWriter {
   private channelNumber(key: string): number {
     let number = this.channelNumbers.get(key);
     if (number === undefined) {
-      number = this.channels.push({ key, names: [key], type: guessChannelType(key) }) - 1;
-      this.channelNumbers.set(key, number);
+      if (this.channels.length >= MAX_CHANNELS) throw new ProblemError(texts.tooLarge('100,000 channels'));
+      // A copy: the parser's slices would keep whole chunks of the file in memory.
+      const channel = structuredClone({ key, names: [key], type: guessChannelType(key) });
+      number = this.channels.push(channel) - 1;
+      this.channelNumbers.set(channel.key, number);
     }
     return number;
   }

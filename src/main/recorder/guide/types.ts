@@ -43,6 +43,16 @@ export interface Listing extends Omit<Entry, 'channel' | 'stop'> {
   openEnded: boolean;
 }
 
+/** Programmes by start and then channel type. A search walks this without reading any of them. */
+export interface Ranking {
+  /** The row at each place. */
+  order: Uint32Array;
+  /** The place of each row. */
+  places: Uint32Array;
+  /** The end at each place. */
+  stops: Float64Array;
+}
+
 export interface Stream {
   id: string;
   guideName: string;

@@ -3,6 +3,8 @@ import { HOUR, MINUTE } from '../time.ts';
 
 const TIME = /^\s*(\d{4})(\d\d)?(\d\d)?(\d\d)?(\d\d)?(\d\d)?\s*(?:([+-])(\d\d):?([0-5]\d)?|([A-Za-z]+))?\s*$/;
 
+const MAX_KNOWN = 50_000;
+
 /** Hours ahead of UTC. Names with several meanings, such as IST, are left out. */
 // prettier-ignore
 const ZONE_NAMES: Record<string, number> = {
@@ -12,15 +14,26 @@ const ZONE_NAMES: Record<string, number> = {
 };
 
 export class XmltvClock {
-  /** How many times were taken as UTC for want of any zone. */
-  zoneless = 0;
-  /** By wall time: a zone's rules are slow to consult, and guides repeat their times on every channel. */
+  /** Whether a time was taken as UTC for want of any zone. */
+  zoneless = false;
+  /** Guides repeat their times on every channel. */
+  private readonly known = new Map<string, number>();
+  /** By wall time, as a zone's rules are slow to consult. */
   private readonly offsets = new Map<number, number>();
 
   constructor(private readonly zone?: string) {}
 
   /** Milliseconds since 1970, or NaN. */
   read(written: string): number {
+    let time = this.known.get(written);
+    if (time === undefined && this.known.size < MAX_KNOWN) {
+      // A copy: the parser's slice would keep its whole chunk of the file in memory.
+      this.known.set(Buffer.from(written).toString(), (time = this.parse(written)));
+    }
+    return time ?? this.parse(written);
+  }
+
+  private parse(written: string): number {
     const parts = TIME.exec(written);
     if (!parts) return NaN;
     const [, year, month = 1, day = 1, hour = 0, minute = 0, second = 0, sign, hours, minutes = 0, name] = parts;
@@ -31,7 +44,7 @@ export class XmltvClock {
     if (sign) return +hours! > 14 ? NaN : wall - (sign === '-' ? -1 : 1) * (+hours! * HOUR + +minutes * MINUTE);
     if (name) return wall - (ZONE_NAMES[name.toUpperCase()] ?? NaN) * HOUR;
     if (this.zone) return wall - this.offsetAt(wall - (wall % (15 * MINUTE)), this.zone);
-    this.zoneless++;
+    this.zoneless = true;
     return wall;
   }
 

@@ -6,6 +6,8 @@ import type { Service } from './timeline.ts';
 
 /** A way of asking that settings switch on. Its code is loaded only then. */
 interface Way {
+  /** How the names of the notes start that hold only while it is on. */
+  session: string;
   /** The settings that it runs with; nothing while it is off. */
   setUp(settings: Settings): unknown[] | undefined;
   run(core: Core, ask: Ask, settings: Settings, signal: AbortSignal): Promise<void>;
@@ -19,6 +21,7 @@ async function follow(core: Core, ask: Ask, service: Service, signal: AbortSigna
 
 const WAYS: Way[] = [
   {
+    session: 'request-file claimed',
     setUp: (settings) => allSet(settings['recorder.takeRequests'], settings['sync.folder'], settings['sync.device']),
     async run(core, ask, settings, signal) {
       const { RequestFile } = await import('./request-file.ts');
@@ -28,6 +31,7 @@ const WAYS: Way[] = [
     },
   },
   {
+    session: 'Mastodon ',
     setUp: (settings) =>
       allSet(settings['recorder.mastodonUrl'], settings['recorder.mastodonToken'], [
         settings['recorder.mastodonReply'],
@@ -39,6 +43,7 @@ const WAYS: Way[] = [
     },
   },
   {
+    session: 'X ',
     setUp: (settings) => allSet(settings['recorder.xUrl'], settings['recorder.xToken'], settings['recorder.xUser']),
     async run(core, ask, settings, signal) {
       const { 'recorder.xUrl': url, 'recorder.xToken': token, 'recorder.xUser': user } = settings;
@@ -64,14 +69,13 @@ export class Listeners {
     const { settings, log } = this.core.context;
     for (const way of WAYS) {
       const setUp = JSON.stringify(way.setUp(settings.current)) as string | undefined;
-      if (setUp === this.running.get(way)?.setUp) continue;
+      if (this.running.has(way) && setUp === this.running.get(way)?.setUp) continue;
       this.running.get(way)?.abort.abort();
       const abort = new AbortController();
       this.running.set(way, { setUp, abort });
-      if (!setUp) continue;
-      way.run(this.core, this.ask, settings.current, abort.signal).catch((error: unknown) => {
-        log.error(`Cannot listen for requests: ${messageOf(error)}`);
-      });
+      const apply = async (): Promise<void> =>
+        setUp ? way.run(this.core, this.ask, settings.current, abort.signal) : this.core.store.forgetNotes(way.session);
+      apply().catch((error: unknown) => log.error(`Cannot listen for requests: ${messageOf(error)}`));
     }
   }
 

@@ -23,6 +23,8 @@ const ANSWERS = 'record-answers.txt';
 const REQUEST_FILES = /^record( \(conflict from .*\))?\.txt$/i;
 const HEADING = /^# Recorder: (.*?)\s*$/m;
 const NOTE = 'request-file';
+/** Set once this device has written its name; forgotten when it is switched off. */
+const CLAIMED = 'request-file claimed';
 const MAX_BYTES = 1_000_000;
 const ANSWERS_KEPT = 200;
 const SETTLE = 500;
@@ -114,26 +116,30 @@ export class RequestFile {
     const { store, context } = this.core;
     const { folder, device } = this;
     const lines = countLines(folder);
-    const written = readText(join(folder, ANSWERS));
-    const named = HEADING.exec(written)?.[1];
-    let memory = store.note<Memory>(NOTE);
-    if (memory?.device !== device || memory.folder !== folder) {
-      // What is there already was another recorder's to answer.
-      memory = { folder, device, done: named === undefined ? [] : [...lines], answers: [] };
-      this.writeAnswers(memory, written);
-      store.setNote(NOTE, memory);
-      if (!existsSync(join(folder, REQUESTS)))
-        writeFileSync(join(folder, REQUESTS), texts.requestFileHelp, { flag: 'wx' });
-    } else if (named !== undefined && named !== device) {
-      store.setNote(NOTE, undefined);
+    const named = HEADING.exec(readText(join(folder, ANSWERS)))?.[1];
+    const saved = store.note<Memory>(NOTE);
+    const replaced = named !== undefined && named !== device;
+    const known = saved?.device === device && saved.folder === folder;
+    if (known && replaced && store.note(CLAIMED)) {
       context.log.info(`${named} now answers ${REQUESTS}.`);
       this.core.notify('normal', 'request-file', texts.recorderMovedTitle, texts.recorderMoved(named));
       return context.settings.update({ 'recorder.takeRequests': false });
     }
-    const remembered = memory;
-    const answered = store.exclusively(() => this.answer(remembered, lines));
-    // Without a request file this may be an empty mount point, where nothing should be written.
-    if (lines.size > 0) this.writeAnswers(answered, readText(join(folder, ANSWERS)));
+    // The lines that a new recorder finds were its predecessor's to answer.
+    const memory = known && !replaced ? saved : { folder, device, done: named ? [...lines] : [], answers: [] };
+    if (memory !== saved || !store.note(CLAIMED)) this.claim(memory);
+    const answered = store.exclusively(() => this.answer(memory, lines));
+    // Without a request this may be an empty mount point, where nothing should be written.
+    if (lines.size > 0) this.writeAnswers(answered);
+  }
+
+  private claim(memory: Memory): void {
+    this.core.store.setNote(CLAIMED, false);
+    this.core.store.setNote(NOTE, memory);
+    this.writeAnswers(memory);
+    this.core.store.setNote(CLAIMED, true);
+    const requests = join(this.folder, REQUESTS);
+    if (!existsSync(requests)) writeFileSync(requests, texts.requestFileHelp, { flag: 'wx' });
   }
 
   /** Booking a line and remembering it are one transaction, so each acts exactly once. */
@@ -168,9 +174,9 @@ export class RequestFile {
     if (this.goneSince.size > 0) this.lookIn(FORGET_AFTER + SETTLE);
   }
 
-  private writeAnswers({ answers }: Memory, written: string): void {
+  private writeAnswers({ answers }: Memory): void {
     const content = [`# Recorder: ${this.device}\n`, ...answers].join('\n');
-    if (content === written) return;
+    if (content === readText(join(this.folder, ANSWERS))) return;
     const aside = join(this.folder, `.syncbox-${ANSWERS}`);
     rmSync(aside, { force: true });
     writeFileSync(aside, content, { flag: 'wx' });

@@ -1,4 +1,5 @@
 import { messageOf } from '../../../shared/problem.ts';
+import { HEAD_START } from '../capture/job.ts';
 import { KeepAwake } from '../capture/keep-awake.ts';
 import { Recordings } from '../capture/recordings.ts';
 import type { Core } from '../core.ts';
@@ -17,7 +18,7 @@ const AWAKE_AHEAD = 10 * MINUTE;
 export function nextMoment(planned: Planned[], now: number): number {
   const moments = planned.flatMap(({ row, window }) => [
     slotOf(row).stop,
-    ...(window ? [window.from - AWAKE_AHEAD, window.from - NEAR, window.from] : []),
+    ...(window ? [window.from - AWAKE_AHEAD, window.from - NEAR, window.from - HEAD_START] : []),
   ]);
   return moments.reduce((first, time) => (time > now && time < first ? time : first), now + LONGEST_WAIT);
 }
@@ -64,7 +65,7 @@ export class Scheduler {
     const planned = replan(this.core, now);
     this.recordings.follow(planned, now);
     const waits = planned.flatMap(({ window }) => (window ? window.from - now : []));
-    this.recordings.standBy(waits.filter((wait) => wait > 0 && wait <= NEAR).length);
+    this.recordings.standBy(waits.filter((wait) => wait > HEAD_START && wait <= NEAR).length);
     const quietFor = waits.reduce((a, b) => Math.min(a, b), this.recordings.busy ? 0 : Infinity);
     this.keepAwake.set(quietFor <= AWAKE_AHEAD && this.core.context.settings.current['recorder.keepAwake']);
     this.refresher.tick(now, quietFor);
