@@ -28,7 +28,7 @@ export function writeBigGuide(file: string, count: number, language: 'en' | 'ja'
       programmeXml({
         channel: `ch${made / perChannel}`,
         start: first + slot * 30 * MINUTE,
-        title: language === 'en' ? line(3) : `${line(4)}　＃${slot}[字]`,
+        title: language === 'en' ? line(3) : `${line(4)}\u3000＃${slot}[字]`,
         description: language === 'en' ? `${line(22)}.` : `${line(14)}、${line(14)}。`,
       }),
     );

@@ -4,7 +4,7 @@ import { messageOf } from '../../../shared/problem.ts';
 import type { Text } from '../../../shared/text.ts';
 import { reasons } from '../../../shared/texts/recorder.ts';
 import { SECOND } from '../time.ts';
-import type { CaptureJob, FromCapture, Input, ToCapture } from './job.ts';
+import { type CaptureJob, type FromCapture, HEAD_START, type Input, type ToCapture } from './job.ts';
 import { listParts, partFile } from './parts.ts';
 import { type Ending, receive } from './receivers.ts';
 
@@ -35,7 +35,8 @@ function lackOfSpace(): Text | undefined {
 
 /** Returns how it ended, unless it ran to the deadline. */
 async function attempt(input: Input): Promise<Ending | undefined> {
-  const from = Math.max(Date.now(), job.from);
+  // Capped, as the clock may have been set back since the job was made.
+  const from = Date.now() + Math.min(HEAD_START, Math.max(0, job.from - Date.now()));
   const file = partFile(job.parts, from);
   const sizeNow = (): number => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
   const end = new AbortController();
