@@ -3,6 +3,8 @@ import { version } from '../../../package.json';
 import { addEngineCommands } from './engine-commands.ts';
 import { addHarvestCommands } from './harvest-commands.ts';
 import { addRecorderCommands } from './recorder-commands.ts';
+import { addSyncCommands } from './sync-commands.ts';
+import { addSystemCommands } from './system-commands.ts';
 
 const GUIDE = `
 Start here:
@@ -18,9 +20,13 @@ export function createProgram(): Command {
     .version(version)
     .addHelpText('after', GUIDE)
     .showHelpAfterError('Add --help to see how it is used.')
+    // Otherwise `restore --version V` would print ours.
+    .enablePositionalOptions()
     .exitOverride();
+  addSyncCommands(program);
   addRecorderCommands(program);
   addHarvestCommands(program);
   addEngineCommands(program);
+  addSystemCommands(program);
   return program;
 }
