@@ -30,18 +30,19 @@ function Grid({
   const share = (time: number): number => Math.min(1, Math.max(0, (time - from) / SPAN)) * 100;
   const cell = (programme: Programme): JSX.Element => {
     const [start, stop] = [Date.parse(programme.start), Date.parse(programme.stop)];
-    const words = `${programme.title}, ${t(whenOf(programme))}${programme.reservation ? t(', booked', '、予約済み') : ''}`;
     return (
       <button
         key={programme.id}
         class={`guide-cell ${programme.reservation ? 'booked' : ''} ${stop <= now ? 'muted' : ''}`}
         style={{ left: `${share(start)}%`, width: `${share(stop) - share(start)}%` }}
-        title={words}
-        aria-label={words}
+        title={`${programme.title}\n${t(whenOf(programme))}`}
         onClick={() => onOpen(programme)}
       >
         <span class="truncate">{programme.title}</span>
-        <span class="truncate muted small numbers">{clockTime(start)}</span>
+        <span class="truncate muted small numbers">
+          {clockTime(start)}
+          {programme.reservation && t(' · Booked', ' · 予約済み')}
+        </span>
       </button>
     );
   };
