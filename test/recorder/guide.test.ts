@@ -74,7 +74,7 @@ test('an empty, cut-off or broken refresh names its fault and keeps the old guid
   ]);
   const faults = [
     ['<tv></tv>', 'empty'],
-    ['', 'not an XMLTV guide'],
+    ['', 'empty'],
     ['<html><body>Log in</body></html>', 'not an XMLTV guide'],
     [other.slice(0, -30), 'line 4'],
     [other.replace('Other', 'Tom & Jerry'), 'line 3'],

@@ -73,10 +73,10 @@ export const tooLarge = (limit: string): Problem =>
     text('Use one with fewer channels or days.', 'チャンネル数か日数の少ないものを使ってください。'),
   );
 
-export const emptyRefresh = (): Problem =>
+export const emptySource = (): Problem =>
   badSource(
     'empty-source',
-    text('The source came back empty.', '取得元の内容が空でした。'),
+    text('The source is empty.', '取得元の内容が空でした。'),
     text('Check it, or remove it if it is no longer used.', '取得元を確認し、不要であれば削除してください。'),
   );
 

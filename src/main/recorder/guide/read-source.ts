@@ -4,12 +4,12 @@ import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { ProblemError } from '../../../shared/problem.ts';
 import { formatBytes } from '../../../shared/text.ts';
-import { tooLarge } from '../../../shared/texts/recorder-guide.ts';
+import { emptySource, tooLarge } from '../../../shared/texts/recorder-guide.ts';
 import { request } from '../http.ts';
 import { MINUTE } from '../time.ts';
 
 async function* rawBytes(location: string): AsyncGenerator<Uint8Array> {
-  if (location.startsWith('/')) return yield* createReadStream(location);
+  if (location.startsWith('/')) return yield* createReadStream(location, { highWaterMark: 1 << 18 });
   const silence = new AbortController();
   const timer = setTimeout(() => silence.abort(new Error('no answer for a minute')), MINUTE);
   try {
@@ -42,6 +42,7 @@ export async function* readSource(location: string, maxLength: number): AsyncGen
     if ((length += chunk.length) > maxLength) throw new ProblemError(tooLarge(formatBytes(maxLength)));
     yield chunk;
   }
+  if (length === 0) throw new ProblemError(emptySource());
 }
 
 export async function readWholeSource(location: string): Promise<string> {

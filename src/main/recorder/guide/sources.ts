@@ -119,7 +119,7 @@ export class Sources {
   private install(spec: SourceSpec, file: string, report: LoadReport, began: number): SourceRow {
     const { store, guide } = this.core;
     const old = this.find(spec);
-    if (old && old.report.loaded > 0 && report.loaded === 0) throw new ProblemError(texts.emptyRefresh());
+    if (old && old.report.loaded > 0 && report.loaded === 0) throw new ProblemError(texts.emptySource());
     const fields = { ...spec, report, loadedAt: began, triedAt: began, problem: undefined };
     const source = old ? store.update('sources', old.id, fields) : store.insert('sources', fields);
     const fresh = new GuideFile(source.id, file);
