@@ -1,6 +1,8 @@
 import { Command } from 'commander';
 import { version } from '../../../package.json';
 import { addEngineCommands } from './engine-commands.ts';
+import { addHarvestCommands } from './harvest-commands.ts';
+import { addRecorderCommands } from './recorder-commands.ts';
 import { addSyncCommands } from './sync-commands.ts';
 import { addSystemCommands } from './system-commands.ts';
 
@@ -22,6 +24,8 @@ export function createProgram(): Command {
     .enablePositionalOptions()
     .exitOverride();
   addSyncCommands(program);
+  addRecorderCommands(program);
+  addHarvestCommands(program);
   addEngineCommands(program);
   addSystemCommands(program);
   return program;
