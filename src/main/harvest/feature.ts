@@ -1,6 +1,19 @@
 import type { harvestMethods } from '../../shared/control/harvest.ts';
 import type { Feature, FeatureContext } from '../platform/feature.ts';
+import type { Supervisor } from './supervisor.ts';
 
 export function createHarvest(context: FeatureContext): Feature<typeof harvestMethods> {
-  return { handlers: {}, stop: () => context.log.debug('Stopped.') };
+  let loading: Promise<Supervisor> | undefined;
+  const supervisor = (): Promise<Supervisor> =>
+    (loading ??= import('./supervisor.ts').then(({ Supervisor }) => new Supervisor(context)));
+  return {
+    handlers: {
+      'harvest.list': async () => (await supervisor()).jobs,
+      'harvest.start': async (request) => (await supervisor()).start(request),
+      'harvest.resume': async ({ out, password }) => (await supervisor()).resume(out, password),
+      'harvest.stop': async ({ out }) => (await supervisor()).stop(out),
+      'harvest.forget': async ({ out }) => (await supervisor()).forget(out),
+    },
+    stop: async () => (await loading)?.stopAll(),
+  };
 }

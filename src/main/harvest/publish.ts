@@ -1,0 +1,80 @@
+import { constants, createReadStream, existsSync } from 'node:fs';
+import { copyFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { flush, replaceFile } from './files.ts';
+import type { JobFolder } from './job-folder.ts';
+import { bytesOf, type Key, lineOf } from './key.ts';
+import { ABSENT, REFUSED, WRONG_TYPE } from './ledger.ts';
+
+export const KEY_FILES = {
+  absent: 'absent.keys',
+  wrongType: 'wrong-type.keys',
+  unresolved: 'unresolved.keys',
+} as const;
+type Leftover = keyof typeof KEY_FILES;
+
+const BELONGS: Record<Leftover, (entry: number) => boolean> = {
+  absent: (entry) => entry === ABSENT,
+  wrongType: (entry) => entry === WRONG_TYPE,
+  unresolved: (entry) => entry <= REFUSED,
+};
+
+/** Signs that a line of the list was not quite the key that its author meant. */
+const isOdd = (key: Key): boolean => typeof key !== 'string' || /^[\s"']|[\s"',;]$|\0/.test(key);
+
+/** A key with a line feed, which only a pattern can bring in, has no form in a key file but the escaped one. */
+function asLines(keys: Key[]): Buffer {
+  if (keys.every((key) => typeof key === 'string' && !key.includes('\n'))) return Buffer.from(`${keys.join('\n')}\n`);
+  const lines = keys
+    .map((key) => bytesOf(key).toString('latin1'))
+    .map((bytes) => (bytes.includes('\n') ? lineOf(bytes) : bytes));
+  return Buffer.from(`${lines.join('\n')}\n`, 'latin1');
+}
+
+/** Returns how many of the keys look odd. */
+function writeKeys(folder: JobFolder, outcome: Leftover): Promise<number> {
+  const { list, ledger } = folder;
+  const name = KEY_FILES[outcome];
+  return replaceFile(join(folder.root, name), folder.own(`${name}.draft`), async (file) => {
+    let odd = 0;
+    for (const block of ledger.counts[outcome] > 0 ? list.blocks : []) {
+      const { keys } = list.select(block, (id) => BELONGS[outcome](ledger.entries[id]!));
+      if (keys.length > 0) await file.writeFile(asLines(keys));
+      odd += keys.filter(isOdd).length;
+    }
+    return odd;
+  });
+}
+
+function joinSteps(folder: JobFolder): Promise<void> {
+  const [first, ...others] = folder.record.steps.flatMap(({ bytes }, index) =>
+    bytes > 0 ? folder.stepFile(index + 1) : [],
+  );
+  const draft = folder.own('final.draft');
+  return replaceFile(folder.finalFile, draft, async () => {
+    // The first step is nearly everything, and the kernel copies it fastest, where it can by sharing blocks.
+    if (first) await copyFile(first, draft, constants.COPYFILE_FICLONE);
+    for (const step of others)
+      await writeFile(draft, createReadStream(step, { highWaterMark: 2 ** 20 }), { flag: 'a' });
+  });
+}
+
+export function isPublished(folder: JobFolder): boolean {
+  return folder.record.published && existsSync(folder.finalFile);
+}
+
+/** Writes the file of all values and the three lists of other keys. */
+export async function publish(folder: JobFolder): Promise<{ oddAbsentKeys: number }> {
+  const writes = [
+    writeKeys(folder, 'absent'),
+    writeKeys(folder, 'wrongType'),
+    writeKeys(folder, 'unresolved'),
+    joinSteps(folder),
+  ] as const;
+  await Promise.allSettled(writes);
+  const [oddAbsentKeys] = await Promise.all(writes);
+  await flush(folder.root);
+  folder.record.published = true;
+  await folder.save();
+  return { oddAbsentKeys };
+}

@@ -1,0 +1,86 @@
+import type { Problem } from './problem.ts';
+
+export const HARVEST_DEFAULTS = { batch: 5000, parallel: 4, timeoutSeconds: 10, patienceSeconds: 60 } as const;
+
+export const HARVEST_LIMITS = {
+  keys: 100_000_000,
+  keyBytes: 1_000_000,
+  batch: 100_000,
+  parallel: 64,
+  rounds: 1_000_000,
+  rate: 1_000_000_000,
+  seconds: 604_800,
+} as const;
+
+export type HarvestFormat = 'tsv' | 'jsonl';
+
+/** With neither `keysFile` nor `match`, the job that `out` holds goes on with its own list. */
+export interface HarvestRequest {
+  /** `-` is standard input. */
+  keysFile?: string;
+  match?: string;
+  redis: string;
+  out: string;
+  /** Used when the address holds none. */
+  password?: string;
+  sentinelPassword?: string;
+  /** Paths of PEM files. */
+  ca?: string;
+  cert?: string;
+  key?: string;
+  format?: HarvestFormat;
+  /** The most rounds of this run. */
+  rounds?: number;
+  batch?: number;
+  parallel?: number;
+  /** The most keys asked for in a second. */
+  rate?: number;
+  timeoutSeconds?: number;
+  patienceSeconds?: number;
+}
+
+/** The four outcomes sum to `total`. */
+export interface HarvestCounts {
+  total: number;
+  found: number;
+  absent: number;
+  wrongType: number;
+  unresolved: number;
+  rounds: number;
+}
+
+export interface HarvestProgress {
+  phase: 'listing' | 'reading' | 'waiting' | 'writing';
+  counts: HarvestCounts;
+  /** Keys left after each round so far. */
+  leftByRound: number[];
+  /** Of the latest round: the keys it set out to read, those answered, and those with a value. */
+  planned: number;
+  read: number;
+  withValue: number;
+  keysPerSecond: number;
+  secondsToGo?: number;
+  /** The round's latest failure, in the server's or the system's words. */
+  trouble?: string;
+}
+
+export interface HarvestResult {
+  /** `already-finished`: an earlier run left nothing to do. `gave-up`: out of rounds or patience. */
+  ending: 'finished' | 'already-finished' | 'gave-up' | 'stopped';
+  counts: HarvestCounts;
+  leftByRound: number[];
+  /** The absolute path of the file with every value. */
+  file: string;
+  advice: Problem[];
+}
+
+/** A harvest that the engine runs or remembers. Its folder, `request.out`, identifies it. */
+export interface HarvestJob {
+  /** Holds no password. */
+  request: HarvestRequest;
+  state: 'running' | 'stopping' | 'stopped' | 'finished' | 'gave-up' | 'failed';
+  startedAt: string;
+  progress?: HarvestProgress;
+  result?: HarvestResult;
+  problem?: Problem;
+}

@@ -1,0 +1,291 @@
+import { HARVEST_LIMITS } from '../harvest.ts';
+import type { Problem } from '../problem.ts';
+import { counted, formatBytes, type Text, text } from '../text.ts';
+
+const failure = (code: string, title: Text, remedy: Text): Problem => ({ code, title, remedy });
+const badInput = (code: string, title: Text, remedy: Text): Problem => ({ code, title, remedy, badInput: true });
+
+const ANOTHER_FOLDER = text(
+  'Choose another output folder. Nothing was changed.',
+  '別の出力フォルダーを指定してください。何も変更していません。',
+);
+
+/** Never quotes the address, which may hold a password. */
+export const badAddress = (): Problem =>
+  badInput(
+    'bad-redis-address',
+    text('That is not a Redis address.', 'Redis のアドレスとして読めません。'),
+    text(
+      'Write redis://[user@]host[:port][/database], rediss://… for TLS, redis+sentinel://host[,host…]/master[/database] or unix:///path[?db=N].',
+      'redis://[ユーザー@]ホスト[:ポート][/DB番号]、TLS なら rediss://…、redis+sentinel://ホスト[,ホスト…]/マスター名[/DB番号]、unix:///パス[?db=N] の形で指定してください。',
+    ),
+  );
+
+export const certificatesWithoutTls = (): Problem =>
+  badInput(
+    'certificates-without-tls',
+    text(
+      'Certificates were given, but the address does not use TLS.',
+      '証明書が指定されていますが、アドレスが TLS 用ではありません。',
+    ),
+    text('Begin the address with rediss://.', 'アドレスを rediss:// で始めてください。'),
+  );
+
+export const badCertificates = (cause: string): Problem =>
+  badInput(
+    'bad-certificates',
+    text(`Cannot use the certificate files: ${cause}`, `証明書ファイルを使えません: ${cause}`),
+    text(
+      'Give PEM files; a client certificate needs its key.',
+      'PEM 形式のファイルを指定してください。クライアント証明書には秘密鍵も必要です。',
+    ),
+  );
+
+export const tlsRefused = (server: string, cause: string): Problem =>
+  failure(
+    'redis-tls',
+    text(`No secure connection to ${server}: ${cause}`, `${server} と安全に接続できません: ${cause}`),
+    text(
+      'Check that this port speaks TLS. Give a private authority with --ca, and a client certificate with --cert and --key.',
+      'このポートが TLS 用か確認してください。独自の認証局は --ca、クライアント証明書は --cert と --key で指定します。',
+    ),
+  );
+
+export const loginRefused = (server: string, cause: string): Problem =>
+  failure(
+    'redis-login',
+    text(`${server} refused the login: ${cause}`, `${server} にログインを拒否されました: ${cause}`),
+    text(
+      'Check the user and the password. The command line takes it from SYNCBOX_REDIS_PASSWORD.',
+      'ユーザー名とパスワードを確認してください。コマンドラインでは SYNCBOX_REDIS_PASSWORD で渡せます。',
+    ),
+  );
+
+export const notPermitted = (cause: string): Problem =>
+  failure(
+    'redis-permission',
+    text(
+      `This Redis user may not read the keys: ${cause}`,
+      `この Redis ユーザーにはキーを読む権限がありません: ${cause}`,
+    ),
+    text(
+      'Allow it the keys, +@read and +select; on a cluster also +cluster|slots and +asking.',
+      '対象のキーと +@read、+select を許可してください。クラスターでは +cluster|slots と +asking も必要です。',
+    ),
+  );
+
+export const badDatabase = (database: number, cause: string): Problem =>
+  badInput(
+    'redis-database',
+    text(`Cannot use database ${database}: ${cause}`, `データベース ${database} を使えません: ${cause}`),
+    text('Correct the number at the end of the address.', 'アドレス末尾の番号を修正してください。'),
+  );
+
+export const unknownMaster = (name: string): Problem =>
+  badInput(
+    'unknown-master',
+    text(`No Sentinel knows a master named "${name}".`, `「${name}」というマスターを知る Sentinel がありません。`),
+    text('`SENTINEL MASTERS` lists the names.', '`SENTINEL MASTERS` で名前を確認できます。'),
+  );
+
+export const noMget = (server: string): Problem =>
+  badInput(
+    'no-mget',
+    text(`${server} does not know the command MGET.`, `${server} は MGET コマンドに対応していません。`),
+    text(
+      'If it is a Sentinel, write redis+sentinel://host:port/master.',
+      'Sentinel の場合は redis+sentinel://ホスト:ポート/マスター名 と指定してください。',
+    ),
+  );
+
+export const cannotList = (cause: string): Problem =>
+  failure(
+    'cannot-list',
+    text(`Cannot list the matching keys: ${cause}`, `一致するキーを列挙できません: ${cause}`),
+    text('Check the address and the server, then try again.', 'アドレスとサーバーを確認して、もう一度お試しください。'),
+  );
+
+export const oneKeySource = (): Problem =>
+  badInput(
+    'one-key-source',
+    text('A harvest needs one source of keys.', 'キーの指定方法を 1 つ選んでください。'),
+    text(
+      'Give either a file with one key per line or a pattern to match.',
+      '1 行 1 キーのファイルか、パターンのどちらかを指定します。',
+    ),
+  );
+
+export const unreadableKeys = (file: string, cause: string): Problem =>
+  badInput(
+    'unreadable-keys',
+    text(`Cannot read the keys in ${file}: ${cause}`, `${file} からキーを読めません: ${cause}`),
+    text('Give a text file with one key per line.', '1 行に 1 つキーを書いたテキストファイルを指定してください。'),
+  );
+
+export const keyTooLong = (): Problem =>
+  badInput(
+    'key-too-long',
+    text(
+      `A line of the key list is over ${formatBytes(HARVEST_LIMITS.keyBytes)}.`,
+      `キー一覧に ${formatBytes(HARVEST_LIMITS.keyBytes)} を超える行があります。`,
+    ),
+    text('Give a text file with one key per line.', '1 行に 1 つキーを書いたテキストファイルを指定してください。'),
+  );
+
+export const tooManyKeys = (): Problem =>
+  badInput(
+    'too-many-keys',
+    text(
+      `There are over ${counted(HARVEST_LIMITS.keys, 'key')}.`,
+      `キーが ${HARVEST_LIMITS.keys.toLocaleString('ja')} 件を超えています。`,
+    ),
+    text(
+      'Split them, and give each part its own output folder.',
+      '分割して、それぞれ別の出力フォルダーを指定してください。',
+    ),
+  );
+
+export const relativePath = (path: string): Problem =>
+  badInput(
+    'relative-path',
+    text(`"${path}" is not a full path.`, `「${path}」は完全なパスではありません。`),
+    text('Begin it with / or ~/.', '/ または ~/ で始まるパスを指定してください。'),
+  );
+
+export const folderBusy = (folder: string): Problem =>
+  failure(
+    'harvest-running',
+    text(`A harvest is already running in ${folder}.`, `${folder} ではすでに収集が実行中です。`),
+    text('Let it finish, or stop it first.', '終了を待つか、先に停止してください。'),
+  );
+
+export const otherKeyList = (folder: string): Problem =>
+  badInput(
+    'other-key-list',
+    text(`${folder} belongs to another key list.`, `${folder} は別のキー一覧の収集に使われています。`),
+    ANOTHER_FOLDER,
+  );
+
+export const otherDatabase = (folder: string, database: number): Problem =>
+  badInput(
+    'other-database',
+    text(
+      `${folder} holds values from database ${database}.`,
+      `${folder} にはデータベース ${database} の値が入っています。`,
+    ),
+    ANOTHER_FOLDER,
+  );
+
+export const otherFormat = (folder: string, format: string): Problem =>
+  badInput(
+    'other-format',
+    text(
+      `${folder} holds a harvest in the format ${format}.`,
+      `${folder} には ${format} 形式の収集結果が入っています。`,
+    ),
+    ANOTHER_FOLDER,
+  );
+
+export const foreignResults = (file: string): Problem =>
+  badInput(
+    'foreign-results',
+    text(
+      `${file} exists, and belongs to no harvest that can be resumed.`,
+      `${file} がすでにあり、再開できる収集のものではありません。`,
+    ),
+    ANOTHER_FOLDER,
+  );
+
+export const damagedFolder = (file: string): Problem =>
+  failure(
+    'damaged-harvest',
+    text(`${file} is missing or was changed.`, `${file} が見つからないか、変更されています。`),
+    text(
+      'Put it back, or start again in another output folder.',
+      '元に戻すか、別の出力フォルダーでやり直してください。',
+    ),
+  );
+
+export const diskFull = (folder: string): Problem =>
+  failure(
+    'disk-full',
+    text(`There is no room left in ${folder}.`, `${folder} に空き容量がありません。`),
+    text(
+      'Free some space, then run the harvest again; it resumes.',
+      '空きを作ってからもう一度実行すると、続きから再開します。',
+    ),
+  );
+
+export const unusableFolder = (folder: string, cause: string): Problem =>
+  failure(
+    'unusable-folder',
+    text(`Cannot use the output folder ${folder}: ${cause}`, `出力フォルダー ${folder} を使えません: ${cause}`),
+    text('Give a folder that you may write to.', '書き込みできるフォルダーを指定してください。'),
+  );
+
+export const unknownHarvest = (folder: string): Problem =>
+  badInput(
+    'unknown-harvest',
+    text(`The list has no harvest in ${folder}.`, `${folder} の収集は一覧にありません。`),
+    text('Start one with that output folder.', 'この出力フォルダーで新しく開始してください。'),
+  );
+
+export const harvestDied = (cause: string): Problem =>
+  failure(
+    'harvest-died',
+    text(`The harvest ended unexpectedly (${cause}).`, `収集が予期せず終了しました（${cause}）。`),
+    text('Resume it; it goes on from its last saved progress.', '再開すると、最後に保存した位置から続けます。'),
+  );
+
+export const nothingFound = (database: number): Problem =>
+  failure(
+    'nothing-found',
+    text('Not one key was found.', 'キーは 1 件も見つかりませんでした。'),
+    text(
+      `Check the server and the database number; this was database ${database}.`,
+      `サーバーとデータベース番号を確認してください（今回はデータベース ${database}）。`,
+    ),
+  );
+
+export const oddAbsentKeys = (count: number): Problem =>
+  failure(
+    'odd-absent-keys',
+    text(
+      `${counted(count, 'absent key has', 'absent keys have')} spaces, quotes or separators at an end, or bytes that are not UTF-8 text.`,
+      `存在しないキーのうち ${count} 件は、端に空白・引用符・区切り文字があるか、UTF-8 のテキストではありません。`,
+    ),
+    text(
+      'Each line is taken exactly as it is. If that was not meant, correct the list.',
+      '各行はそのままキーとして扱われます。意図と違う場合は一覧を修正してください。',
+    ),
+  );
+
+export const keysRefused = (count: number): Problem =>
+  failure(
+    'keys-refused',
+    text(
+      `This Redis user may not read ${counted(count, 'key')}.`,
+      `この Redis ユーザーには ${count} 件のキーを読む権限がありません。`,
+    ),
+    text('Allow them in its ACL, then resume.', 'ACL で許可してから再開してください。'),
+  );
+
+export const serverTrouble = (cause: string): Problem =>
+  failure(
+    'server-trouble',
+    text(`The last failure: ${cause}`, `最後のエラー: ${cause}`),
+    text(
+      'Check the address and the server, then resume. Very large values may need a longer timeout.',
+      'アドレスとサーバーを確認してから再開してください。非常に大きな値には、長めのタイムアウトが必要な場合があります。',
+    ),
+  );
+
+export const nilsInDoubt = (): Problem =>
+  failure(
+    'nils-in-doubt',
+    text(
+      'Some keys came back nil, but that does not yet prove them absent.',
+      'nil が返ったキーがありますが、存在しないと断定するには根拠が足りません。',
+    ),
+    text('Resume to read them again.', '再開すると、もう一度読み取ります。'),
+  );
