@@ -12,6 +12,15 @@ export const HARVEST_LIMITS = {
   seconds: 604_800,
 } as const;
 
+/** A count as people type it: 5000, 5,000 or ５０００. Nothing if it is none, or over `most`. */
+export function wholeNumberIn(typed: string, most: number): number | undefined {
+  const digits = typed
+    .normalize('NFKC')
+    .trim()
+    .replace(/[,_](?=\d{3}(?!\d))/g, '');
+  return /^[1-9]\d*$/.test(digits) && Number(digits) <= most ? Number(digits) : undefined;
+}
+
 export type HarvestFormat = 'tsv' | 'jsonl';
 
 /** With neither `keysFile` nor `match`, the job that `out` holds goes on with its own list. */

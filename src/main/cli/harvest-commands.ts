@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { HARVEST_DEFAULTS, HARVEST_LIMITS } from '../../shared/harvest.ts';
+import { HARVEST_DEFAULTS, HARVEST_LIMITS, wholeNumberIn } from '../../shared/harvest.ts';
 import type { HarvestOptions } from './harvest-run.ts';
 
 const GUIDE = `
@@ -17,11 +17,8 @@ The values end up in DIR/final.res. Exit code 3 means that keys are left; the sa
 
 function wholeNumber(most: number): (typed: string) => number {
   return (typed) => {
-    const digits = typed
-      .normalize('NFKC')
-      .trim()
-      .replace(/[,_](?=\d{3}(?!\d))/g, '');
-    if (/^[1-9]\d*$/.test(digits) && Number(digits) <= most) return Number(digits);
+    const count = wholeNumberIn(typed, most);
+    if (count) return count;
     throw new InvalidArgumentError(`Give a whole number from 1 to ${most}.`);
   };
 }

@@ -1,4 +1,5 @@
-import { SingleBar } from 'cli-progress';
+import type { SingleBar } from 'cli-progress';
+import { createRequire } from 'node:module';
 import type { Text } from '../../shared/text.ts';
 import { printable, translate } from './terminal.ts';
 
@@ -39,7 +40,9 @@ export class ProgressBar {
 
   private draw(share: number, line: string): void {
     if (this.bar) return this.bar.update(share, { line });
-    this.bar = new SingleBar({
+    // Loaded only now, as a command that no one watches need not wait for it.
+    const library = createRequire(import.meta.url)('cli-progress') as typeof import('cli-progress');
+    this.bar = new library.SingleBar({
       stream: this.output,
       clearOnComplete: true,
       // The library switches line wrapping off until it stops; done line by line, a kill cannot leave it so.

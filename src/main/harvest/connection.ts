@@ -1,10 +1,14 @@
-import { createClient, ErrorReply, RESP_TYPES } from '@redis/client';
+import { ErrorReply, RedisClient, RESP_TYPES } from '@redis/client';
 import { isIP } from 'node:net';
 import { messageOf, ProblemError } from '../../shared/problem.ts';
 import * as problems from '../../shared/texts/harvest-problems.ts';
 import { type Endpoint, nameOf } from './address.ts';
 import type { Key } from './key.ts';
 import type { Login } from './login.ts';
+
+// The library's own `createClient` builds its class anew, in 10 ms, whenever an address or a signal differs.
+const PROTOCOL = { RESP: 2 } as const;
+const createClient = RedisClient.factory(PROTOCOL);
 
 const AS_BYTES = { typeMapping: { [RESP_TYPES.BLOB_STRING]: Buffer } };
 const NOT_NOW = /^(LOADING|BUSY|TRYAGAIN|CLUSTERDOWN|MASTERDOWN|MOVED|ASK|CROSSSLOT|ERR max number of clients)\b/;
@@ -50,7 +54,7 @@ export class Connection {
     private readonly login: Login,
   ) {
     this.client = createClient({
-      RESP: 2,
+      ...PROTOCOL,
       disableClientInfo: true,
       disableOfflineQueue: true,
       maintNotifications: 'disabled',

@@ -2,7 +2,7 @@ import type { Endpoint } from './address.ts';
 import type { Key } from './key.ts';
 import type { KeyList } from './key-list.ts';
 import { FOUND, FOUND_LARGE, type Ledger, weightOfNil } from './ledger.ts';
-import type { Answer, Reader, Reading } from './reader.ts';
+import { type Answer, isValue, type Reader, type Reading } from './reader.ts';
 import { type Layout, masterOf } from './topology.ts';
 
 const SAMPLE_KEYS = 4096;
@@ -56,7 +56,7 @@ export const isNil = (answer: Answer): boolean => answer === null || answer === 
 /** The weight of a nil that came back among these answers of keys that exist. */
 export function weightAmong(controls: Answer[]): number {
   const nils = controls.filter(isNil).length;
-  return weightOfNil(controls.filter((answer) => answer instanceof Buffer).length + nils, nils);
+  return weightOfNil(controls.filter(isValue).length + nils, nils);
 }
 
 /** Spreads the controls among the keys, so that both meet the same treatment. */

@@ -4,15 +4,18 @@ import { HARVEST_DEFAULTS, type HarvestRequest } from '../../shared/harvest.ts';
 /** A failing batch is cut into this many. Each try may cost a whole timeout, so halving would be too slow. */
 export const SPLIT_WAYS = 20;
 
-const FIRST_BATCH = 250;
+const FIRST_BATCH = 16;
+const MOST_CONTROLS = 1000;
 const BATCH_BYTES = 8 * 2 ** 20;
 const BATCHES_PER_SECOND_AT_A_RATE = 5;
 
 /** How many keys to ask for at once, and when. */
 export class Pace {
   readonly most: number;
-  /** Starts small, as the values may be huge. */
-  size: number;
+  /** Lowered when nothing gets through. */
+  private ceiling: number;
+  /** As many as make a reply of modest size. It starts small, as the values may be huge. */
+  private fitting = FIRST_BATCH;
   private freeAt = 0;
 
   constructor(
@@ -21,7 +24,16 @@ export class Pace {
   ) {
     const { batch = HARVEST_DEFAULTS.batch, rate = Infinity } = request;
     this.most = Math.min(batch, Math.ceil(rate / BATCHES_PER_SECOND_AT_A_RATE));
-    this.size = Math.min(this.most, FIRST_BATCH);
+    this.ceiling = this.most;
+  }
+
+  /** How many controls a batch of suspects takes along. */
+  get controls(): number {
+    return Math.min(MOST_CONTROLS, Math.ceil(this.ceiling / 2));
+  }
+
+  size(withControls: boolean): number {
+    return Math.max(1, Math.min(this.fitting, this.ceiling - (withControls ? this.controls : 0)));
   }
 
   /** Waits until the rate allows `keys` more. */
@@ -34,13 +46,14 @@ export class Pace {
   }
 
   answered(keys: number, bytes: number): void {
-    const fitting = Math.ceil((keys * BATCH_BYTES) / Math.max(bytes, 1));
-    // One huge value among small ones should not shrink the batches for long, nor one small batch make them huge.
-    this.size = Math.min(this.most, fitting, Math.max(this.size, keys * SPLIT_WAYS));
+    // A small batch says little about a large one, so sizes grow in steps.
+    const step = keys * SPLIT_WAYS;
+    this.fitting = Math.min(Math.ceil((keys * BATCH_BYTES) / Math.max(bytes, 1)), Math.max(this.fitting, step));
+    this.ceiling = Math.min(this.most, this.ceiling * 2);
   }
 
   shrink(): void {
-    this.size = Math.ceil(this.size / SPLIT_WAYS);
+    this.ceiling = Math.ceil(Math.min(this.ceiling, this.fitting) / SPLIT_WAYS);
   }
 }
 

@@ -10,6 +10,8 @@ import { announced, type Layout } from './topology.ts';
 /** A value; nil; no answer; or what a nil turned out to be. `false-nil`: the server admits that the string exists. */
 export type Answer = Buffer | null | undefined | 'wrong-type' | 'false-nil' | 'refused';
 
+export const isValue = (answer: Answer): answer is Buffer => typeof answer === 'object' && answer !== null;
+
 export interface Reading {
   answers: Answer[];
   /** Why some keys have no answer. */
@@ -93,7 +95,7 @@ export class Reader {
     const places = [...answers.keys()].filter((place) => answers[place] === null);
     if (!this.layout.slots) {
       // One count spares a question for each key. A key known to exist goes along, to expose a false zero.
-      const witness = keys[answers.findIndex((answer) => answer instanceof Buffer)];
+      const witness = keys[answers.findIndex(isValue)];
       const witnesses = witness === undefined ? [] : [witness];
       const question = (['EXISTS'] as Key[]).concat(
         witnesses,

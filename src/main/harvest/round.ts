@@ -5,10 +5,9 @@ import { Controls, isNil, readWithControls, weightAmong } from './controls.ts';
 import type { JobFolder } from './job-folder.ts';
 import { weightOfNil } from './ledger.ts';
 import { type Pace, SPLIT_WAYS } from './pace.ts';
-import { type Answer, Reader } from './reader.ts';
+import { type Answer, isValue, Reader } from './reader.ts';
 import type { Layout, Topology } from './topology.ts';
 
-const MOST_CONTROLS = 1000;
 const LEAST_CONTROLS_IN_A_PIECE = 16;
 /** A node that collects this many strikes with no answer between them is left alone until the next round. */
 const STRIKES_TO_REST = 8;
@@ -63,7 +62,7 @@ export class Round {
   private async readAll(layout: Layout): Promise<void> {
     const { folder, topology, pace, parallel } = this.tools;
     const controls = new Controls(folder.list, folder.ledger, layout);
-    const size = (): number => Math.max(1, pace.size - (controls.exist ? this.controlsPerBatch : 0));
+    const size = (): number => pace.size(controls.exist);
     const batches = batchesOf(folder.list, folder.ledger, layout, this.startId, size);
     const working = new Set<Promise<void>>();
     const readers = Array.from({ length: parallel }, () => new Reader(layout, topology.login));
@@ -95,10 +94,6 @@ export class Round {
     }
   }
 
-  private get controlsPerBatch(): number {
-    return Math.min(MOST_CONTROLS, Math.ceil(this.tools.pace.size / 2));
-  }
-
   private readonly isResting = (node: Endpoint): boolean => (this.strikes.get(node) ?? 0) >= STRIKES_TO_REST;
 
   private note(failure: Failure): void {
@@ -117,7 +112,7 @@ export class Round {
     const { folder, topology, pace } = this.tools;
     const hasSuspects = controls.exist && batch.ids.some((id) => folder.ledger.entries[id] !== 0);
     const wanted = Math.min(
-      this.controlsPerBatch,
+      pace.controls,
       batch.isPiece ? Math.max(LEAST_CONTROLS_IN_A_PIECE, batch.ids.length) : Infinity,
     );
     const drawn = hasSuspects ? controls.draw(node, wanted) : undefined;
@@ -149,8 +144,8 @@ export class Round {
   private record({ node, ids, keys }: Batch, answers: Answer[], controlAnswers?: Answer[]): Batch {
     const { folder, pace } = this.tools;
     const { ledger } = folder;
-    const hasValue = (_: unknown, place: number): boolean => answers[place] instanceof Buffer;
-    const values = answers.filter(hasValue) as Buffer[];
+    const hasValue = (_: unknown, place: number): boolean => isValue(answers[place]);
+    const values = answers.every(isValue) ? answers : answers.filter(isValue);
     // First the file, then the ledger: if the disk is full, the keys stay open.
     const bytes = folder.append(values.length === keys.length ? keys : keys.filter(hasValue), values);
     const nils = values.length === keys.length ? 0 : answers.filter(isNil).length;
@@ -158,8 +153,9 @@ export class Round {
     const weight = controlAnswers ? weightAmong(controlAnswers) : weightOfNil(values.length + nils - 1, nils - 1);
     const unanswered: Batch = { node, ids: [], keys: [] };
     for (let place = 0; place < ids.length; place++) {
-      const [id, answer] = [ids[place]!, answers[place]];
-      if (answer instanceof Buffer) ledger.markFound(id, answer.length);
+      const id = ids[place]!;
+      const answer = answers[place];
+      if (isValue(answer)) ledger.markFound(id, answer.length);
       else if (answer === null) ledger.addNil(id, weight);
       else if (answer === 'false-nil') ledger.clearNils(id);
       else if (answer === 'wrong-type') ledger.markWrongType(id);

@@ -145,6 +145,16 @@ export const tooManyKeys = (): Problem =>
     ),
   );
 
+export const badNumber = (typed: string, most: number): Problem =>
+  badInput(
+    'bad-number',
+    text(`"${typed}" is not a number that fits here.`, `「${typed}」はここで使える数値ではありません。`),
+    text(
+      `Give a whole number from 1 to ${most}, or leave it empty.`,
+      `1 から ${most} までの整数を入力するか、空欄にしてください。`,
+    ),
+  );
+
 export const relativePath = (path: string): Problem =>
   badInput(
     'relative-path',

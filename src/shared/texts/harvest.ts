@@ -1,5 +1,5 @@
 import type { HarvestCounts, HarvestProgress, HarvestResult } from '../harvest.ts';
-import { counted, type Text, text } from '../text.ts';
+import { type Text, text } from '../text.ts';
 
 /** `toLocaleString` would first load locale data, which takes as long as reading 20,000 keys. */
 export const grouped = (count: number): string => String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ',');
@@ -41,7 +41,7 @@ export function countsLine(counts: HarvestCounts): Text {
     counts.unresolved,
   ].map(grouped);
   return text(
-    `${counted(counts.total, 'key')} in ${counted(counts.rounds, 'round')}: ${found} found, ${absent} absent, ${wrongType} of the wrong type, ${unresolved} unresolved.`,
+    `${total} ${counts.total === 1 ? 'key' : 'keys'} in ${counts.rounds} ${counts.rounds === 1 ? 'round' : 'rounds'}: ${found} found, ${absent} absent, ${wrongType} of the wrong type, ${unresolved} unresolved.`,
     `全 ${total} 件（${counts.rounds} ラウンド）: 取得 ${found}、存在しない ${absent}、型違い ${wrongType}、未解決 ${unresolved}。`,
   );
 }
