@@ -1,5 +1,4 @@
-import type { SingleBar } from 'cli-progress';
-import { createRequire } from 'node:module';
+import { SingleBar } from 'cli-progress';
 import type { Text } from '../../shared/text.ts';
 import { printable, translate } from './terminal.ts';
 
@@ -40,9 +39,7 @@ export class ProgressBar {
 
   private draw(share: number, line: string): void {
     if (this.bar) return this.bar.update(share, { line });
-    // Loaded only now, as a command that no one watches need not wait for it.
-    const library = createRequire(import.meta.url)('cli-progress') as typeof import('cli-progress');
-    this.bar = new library.SingleBar({
+    this.bar = new SingleBar({
       stream: this.output,
       clearOnComplete: true,
       // The library switches line wrapping off until it stops; done line by line, a kill cannot leave it so.

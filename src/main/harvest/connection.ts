@@ -6,10 +6,6 @@ import { type Endpoint, nameOf } from './address.ts';
 import type { Key } from './key.ts';
 import type { Login } from './login.ts';
 
-// The library's own `createClient` builds its class anew, in 10 ms, whenever an address or a signal differs.
-const PROTOCOL = { RESP: 2 } as const;
-const createClient = RedisClient.factory(PROTOCOL);
-
 const AS_BYTES = { typeMapping: { [RESP_TYPES.BLOB_STRING]: Buffer } };
 const NOT_NOW = /^(LOADING|BUSY|TRYAGAIN|CLUSTERDOWN|MASTERDOWN|MOVED|ASK|CROSSSLOT|ERR max number of clients)\b/;
 const BAD_LOGIN = /^(NOAUTH|WRONGPASS|DENIED)\b|^ERR Protocol error: unauthenticated/;
@@ -53,8 +49,9 @@ export class Connection {
     private readonly endpoint: Endpoint,
     private readonly login: Login,
   ) {
-    this.client = createClient({
-      ...PROTOCOL,
+    // `createClient` would first spend 40 ms on a method for every command, of which `sendCommand` needs none.
+    this.client = new RedisClient({
+      RESP: 2,
       disableClientInfo: true,
       disableOfflineQueue: true,
       maintNotifications: 'disabled',

@@ -1,5 +1,5 @@
 import { constants, createReadStream, existsSync } from 'node:fs';
-import { copyFile, writeFile } from 'node:fs/promises';
+import { copyFile, link, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { flush, replaceFile } from './files.ts';
 import type { JobFolder } from './job-folder.ts';
@@ -46,12 +46,24 @@ function writeKeys(folder: JobFolder, outcome: Leftover): Promise<number> {
   });
 }
 
-function joinSteps(folder: JobFolder): Promise<void> {
+async function joinSteps(folder: JobFolder): Promise<void> {
   const [first, ...others] = folder.record.steps.flatMap(({ bytes }, index) =>
     bytes > 0 ? folder.stepFile(index + 1) : [],
   );
   const draft = folder.own('final.draft');
-  return replaceFile(folder.finalFile, draft, async () => {
+  // A draft left by a kill may be a second name of a step file, and must not be written through.
+  await rm(draft, { force: true });
+  // When one step holds everything and no round will follow, a second name spares the time and room of a copy.
+  const isWhole = first && others.length === 0 && folder.counts.unresolved === 0;
+  if (
+    isWhole &&
+    (await link(first, draft).then(
+      () => true,
+      () => false,
+    ))
+  )
+    return rename(draft, folder.finalFile);
+  await replaceFile(folder.finalFile, draft, async () => {
     // The first step is nearly everything, and the kernel copies it fastest, where it can by sharing blocks.
     if (first) await copyFile(first, draft, constants.COPYFILE_FICLONE);
     for (const step of others)

@@ -80,7 +80,7 @@ export function StartDialog({ initial, onClose }: { initial: Partial<HarvestRequ
             <TextField {...bind('password')} secret />
           </Field>
         </div>
-        <Segmented
+        <Segmented<typeof source>
           label={t('Where the keys come from', 'キーの指定方法')}
           value={source}
           onChange={setSource}
@@ -106,7 +106,7 @@ export function StartDialog({ initial, onClose }: { initial: Partial<HarvestRequ
           <div class="stack">
             <div class="harvest-fields">
               <Field label={t('Format', '形式')}>
-                <Select
+                <Select<HarvestFormat>
                   value={format}
                   onChange={setFormat}
                   options={[
