@@ -204,3 +204,11 @@ test.skipIf(process.platform !== 'linux')(
     expect(readFileSync(join(job.out, 'unresolved.keys'), 'utf8')).toBe('missing\n');
   },
 );
+
+test('an empty list is finished at once, and leaves the folder free for a real one', async () => {
+  const { sandbox, redis, pairs, job } = await setUp();
+  const empty = await new Job(sandbox, [], 'empty').run(redis.url, { out: job.out });
+  expect([empty.ending, empty.counts.total, job.lines()]).toEqual(['finished', 0, []]);
+  await job.run(redis.url);
+  expect(job.lines()).toEqual(linesOf(pairs));
+});

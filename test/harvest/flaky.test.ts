@@ -135,7 +135,7 @@ test.each(['drop', 'stall', { wire: '-ERR cannot read that\r\n' }] as const)(
   'a bad key costs only itself: %j',
   async (fault) => {
     const { job, url } = await setUp(6000, 0, ({ args }) => args.includes('key:4321') && fault);
-    await job.run(url, { rounds: 2, timeoutSeconds: fault === 'stall' ? 0.3 : 10 });
+    await job.run(url, { rounds: 4, timeoutSeconds: fault === 'stall' ? 0.3 : 10 });
     expect(job.lines('unresolved.keys')).toEqual(['key:4321']);
     expect(job.lines()).toHaveLength(5999);
   },
@@ -183,4 +183,14 @@ test('batches hold 5,000 keys, and fewer when the values are large', async () =>
   await redis.takeCommands();
   await large.run(redis.url, { parallel: 1 });
   expect(await redis.send('INFO', 'commandstats')).toContain('cmdstat_mget:calls=6,');
+});
+
+test('large values are read again as controls only a few at a time', async () => {
+  const { job, redis, url, proxy } = await setUp(1, 1, () => undefined);
+  await redis.fill([['key:0', 'x'.repeat(1_000_000)]]);
+  await job.run(redis.url, { rounds: 1 });
+  const sizes: number[] = [];
+  proxy.fault = ({ name, args }) => void (name === 'MGET' && sizes.push(args.length));
+  await job.run(url, { rounds: 1 });
+  expect(sizes).toEqual([10]);
 });

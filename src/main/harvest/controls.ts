@@ -1,25 +1,28 @@
 import type { Endpoint } from './address.ts';
+import type { JobFolder } from './job-folder.ts';
 import type { Key } from './key.ts';
-import type { KeyList } from './key-list.ts';
-import { FOUND, FOUND_LARGE, type Ledger, weightOfNil } from './ledger.ts';
+import { FOUND, FOUND_LARGE, weightOfNil } from './ledger.ts';
 import { type Answer, isValue, type Reader, type Reading } from './reader.ts';
 import { type Layout, masterOf } from './topology.ts';
 
 const SAMPLE_KEYS = 4096;
 const SAMPLE_BLOCKS = 64;
-const MOST_LARGE_CONTROLS = 16;
+const LARGE_CONTROLS_BYTES = 8 * 2 ** 20;
 
 const anyOf = <T>(items: T[]): T => items[Math.floor(Math.random() * items.length)]!;
 
 /** A fresh sample of the keys already found. Read again, they show how often the server's nil is false. */
 export class Controls {
   private readonly byNode = new Map<Endpoint | undefined, Key[]>();
-  private readonly areLarge: boolean;
+  private readonly most: number;
 
-  constructor(list: KeyList, { entries, counts }: Ledger, layout: Layout) {
-    this.areLarge = counts.found > 0 && !entries.includes(FOUND);
+  constructor({ list, ledger, record }: JobFolder, layout: Layout) {
+    const { entries, counts } = ledger;
+    const areLarge = counts.found > 0 && !entries.includes(FOUND);
+    const foundBytes = record.steps.reduce((sum, { bytes }) => sum + bytes, 0);
+    this.most = areLarge ? Math.ceil((LARGE_CONTROLS_BYTES * counts.found) / foundBytes) : Infinity;
     if (counts.found === 0) return;
-    const wanted = this.areLarge ? FOUND_LARGE : FOUND;
+    const wanted = areLarge ? FOUND_LARGE : FOUND;
     const perBlock = Math.ceil(SAMPLE_KEYS / Math.min(SAMPLE_BLOCKS, list.blocks.length));
     const blocks = list.blocks.map((block) => ({ block, rank: Math.random() })).sort((a, b) => a.rank - b.rank);
     let sampled = 0;
@@ -46,7 +49,7 @@ export class Controls {
     const sample = this.byNode.get(source)!;
     return {
       node: source,
-      keys: Array.from({ length: this.areLarge ? Math.min(count, MOST_LARGE_CONTROLS) : count }, () => anyOf(sample)),
+      keys: Array.from({ length: Math.min(count, this.most) }, () => anyOf(sample)),
     };
   }
 }

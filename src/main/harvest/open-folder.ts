@@ -49,8 +49,8 @@ export async function openFolder(opening: Opening): Promise<JobFolder> {
   }
   const saved = loadState(stateFile);
   const { record } = saved;
-  // A run that failed before its first round, as at the login, has no claim to the folder.
-  if (record.steps.length === 0 && keys && !record.published) return restart(opening, saved);
+  // A run that never had a round, as with a refused login or an empty list, has no claim to the folder.
+  if (record.steps.length === 0 && keys) return restart(opening, saved);
 
   const isSameList = request.keysFile
     ? (await indexKeys(keys!, () => {})).sha256 === record.index.sha256

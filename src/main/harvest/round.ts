@@ -61,7 +61,7 @@ export class Round {
 
   private async readAll(layout: Layout): Promise<void> {
     const { folder, topology, pace, parallel } = this.tools;
-    const controls = new Controls(folder.list, folder.ledger, layout);
+    const controls = new Controls(folder, layout);
     const size = (): number => pace.size(controls.exist);
     const batches = batchesOf(folder.list, folder.ledger, layout, this.startId, size);
     const working = new Set<Promise<void>>();
