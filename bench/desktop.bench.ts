@@ -12,7 +12,9 @@ import { VirtualDesktop } from '../test/support/virtual-desktop.ts';
 const FILES = 10_000;
 const LOG_LINES = 100_000;
 const OPENINGS = 7;
-const IDLE_SECONDS = 60;
+/** V8 goes on compacting its heaps for about two minutes after a start. */
+const SETTLE_SECONDS = 120;
+const IDLE_SECONDS = 120;
 const TICKS_PER_SECOND = 100;
 
 const at = (values: number[], share: number) =>
@@ -110,7 +112,7 @@ async function idle(device: Device, desktop: VirtualDesktop) {
   desktop.run('xdotool', ['windowfocus', '--sync', window, 'key', 'ctrl+w']);
   const isRenderer = (pid: number) => readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes('--type=renderer');
   await until(() => !processTree(child.pid!).some(isRenderer), { what: 'the window to close' });
-  await sleep(30_000);
+  await sleep(SETTLE_SECONDS * 1000);
 
   const pids = processTree(child.pid!);
   const sum = (file: string, read: (content: string) => number) =>
