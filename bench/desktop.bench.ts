@@ -12,8 +12,8 @@ import { VirtualDesktop } from '../test/support/virtual-desktop.ts';
 const FILES = 10_000;
 const LOG_LINES = 100_000;
 const OPENINGS = 7;
-/** V8 goes on compacting its heaps for about two minutes after a start. */
-const SETTLE_SECONDS = 120;
+/** After a first sync, two polls of the server still see every file as new, and V8 compacts its heaps. */
+const SETTLE_SECONDS = 150;
 const IDLE_SECONDS = 120;
 const TICKS_PER_SECOND = 100;
 

@@ -4,6 +4,7 @@ import { randomBytes } from 'node:crypto';
 import { appendFileSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { HOUR, m3u, xmltv } from '../test/recorder/support/guides.ts';
 import { DesktopApp } from '../test/support/desktop-app.ts';
 import { Device } from '../test/support/device.ts';
 import { Sandbox, until } from '../test/support/sandbox.ts';
@@ -22,6 +23,7 @@ const FOR_DOCS = [
   'activity-light-ja',
   'setup-review-light-en',
   'history-versions-light-en',
+  'recorder-light-en',
 ];
 const SCALE = 2;
 
@@ -92,6 +94,18 @@ async function dailyUse(device: Device, other: Device) {
   await device.ok('sync');
 }
 
+async function bookProgrammes(device: Device) {
+  const titles = ['Evening News', 'Night Trains', 'うぽって!! #3', 'The Deep Sea', 'Kitchen Science', 'Night Sky'];
+  const start = (Math.floor(Date.now() / HOUR) + 1) * HOUR;
+  const shows = titles.map((title, index) => ({ title, start: start + index * HOUR, channel: `ch${index % 2}` }));
+  writeFileSync(sandbox.path('guide.xml'), xmltv(shows, { ch0: 'Channel One', ch1: 'Channel Two' }));
+  // Nothing is due while this runs, so the streams are never opened.
+  writeFileSync(sandbox.path('streams.m3u'), m3u({ ch0: 'http://127.0.0.1:9/0', ch1: 'http://127.0.0.1:9/1' }));
+  await device.ok('guide', 'add', sandbox.path('guide.xml'));
+  await device.ok('guide', 'add', '--m3u', sandbox.path('streams.m3u'));
+  for (const phrase of ['うぽって録画して', 'record deep sea', 'record night sky']) await device.ok('reserve', phrase);
+}
+
 async function shootTray(desktop: VirtualDesktop) {
   await app.closeWindow();
   await sleep(1500);
@@ -107,6 +121,8 @@ async function shootTray(desktop: VirtualDesktop) {
 
 async function otherViews(device: Device, other: Device) {
   await device.ok('remove', device.path('Documents/Tax return.pdf'));
+  await app.openTab('recorder');
+  await shoot('recorder');
   await app.openTab('history');
   await shoot('history');
   await shootDialog('history-rewind', 'Rewind folder…');
@@ -116,12 +132,15 @@ async function otherViews(device: Device, other: Device) {
   await app.page.keyboard.press('Escape');
   await choose('Removed files');
   await shoot('history-removed');
-  for (const id of await app.page.getByRole('tab').evaluateAll((tabs) => tabs.slice(2).map((tab) => tab.id.slice(4)))) {
+  for (const id of await app.page.getByRole('tab').evaluateAll((tabs) => tabs.slice(3).map((tab) => tab.id.slice(4)))) {
     await app.openTab(id);
     await shoot(id);
   }
+  for (const group of await app.page.getByRole('radio').all()) {
+    await group.check();
+    await shoot(`settings-${(await group.locator('..').innerText()).toLowerCase()}`);
+  }
   await choose('Sync');
-  await shoot('settings-sync');
   await shootDialog('settings-doctor', 'Check…');
   await shootDialog('settings-folders', 'Choose…');
   await shootDialog('settings-ignores', 'Edit…');
@@ -162,6 +181,7 @@ try {
   await app.page.evaluate("syncbox.call('desktop.setPreferences', { notifications: 'none' })");
   await firstRun(device, server);
   await dailyUse(device, other);
+  await bookProgrammes(device);
   await shootTray(desktop);
   await otherViews(device, other);
   console.log(`Saved in ${output}.`);

@@ -48,7 +48,7 @@ describe.skipIf(noDesktop)('the app and its engine', () => {
     expect((await device.json('status')).state).toBe('stopped');
   });
 
-  test('starts hidden beside a running engine, opens for a second launch, and leaves that engine running', async () => {
+  test('starts hidden beside a running engine, opens for a second launch, wakes it, and leaves that engine running', async () => {
     const device = await pairedDevice();
     await device.start();
     const app = await DesktopApp.launch(device, { args: ['--hidden'], env: { LANG: 'ja_JP.UTF-8' } });
@@ -59,6 +59,11 @@ describe.skipIf(noDesktop)('the app and its engine', () => {
     expect(await once(second, 'exit')).toEqual([0, null]);
     await app.window();
     await expect.poll(() => app.text()).toContain('最新の状態です');
+
+    // Nothing announces a file that is put straight on the server, but waking looks for it.
+    writeFileSync(device.sandbox.path('server/SYNCBOX/while asleep.txt'), 'new');
+    await app.electron.evaluate(({ powerMonitor }) => powerMonitor.emit('resume'));
+    await expect.poll(() => device.read('while asleep.txt')).toBe('new');
 
     await app.electron.close();
     expect(await device.engine.call('engine.info', {})).toMatchObject({ pid: device.process!.pid });

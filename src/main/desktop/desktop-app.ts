@@ -14,6 +14,8 @@ import { EngineMirror } from './engine-mirror.ts';
 import { openFolder, pick, reveal } from './file-manager.ts';
 import { Notifier } from './notifier.ts';
 import { openPreferences } from './preferences.ts';
+import { confirmQuit, keepAwake } from './recording-guard.ts';
+import { recordingsAtRisk } from './recording-words.ts';
 import { AppTray } from './tray.ts';
 import type { TrayActions, TrayView } from './tray-menu.ts';
 import { AppWindow } from './window.ts';
@@ -56,8 +58,11 @@ export class DesktopApp {
     void this.engine.run();
   }
 
+  /** Quits at the user's wish. An engine started elsewhere goes on recording, so that needs no warning. */
   async requestQuit(): Promise<void> {
-    app.quit();
+    const atRisk = recordingsAtRisk(this.mirror.current.recorder, Date.now());
+    const warn = atRisk.length > 0 && (await this.engine.hasPid(this.store.get('enginePid')));
+    if (!warn || (await confirmQuit(atRisk, this.language))) app.quit();
   }
 
   async close(): Promise<void> {
@@ -92,7 +97,9 @@ export class DesktopApp {
 
   private mirrorChanged(): void {
     this.tray.update();
-    const language = this.mirror.current.settings?.language;
+    const { recorder, settings } = this.mirror.current;
+    keepAwake(Boolean(settings?.['recorder.keepAwake'] && recorder?.recording.length));
+    const language = settings?.language;
     if (!language || language === this.languageSetting) return;
     this.languageSetting = language;
     this.window.send('desktop.state', this.state);

@@ -1,4 +1,5 @@
 import type { Control } from '../../shared/control/index.ts';
+import type { RecorderStatus } from '../../shared/control/recorder.ts';
 import type { Activity, SyncStatus } from '../../shared/control/sync.ts';
 import type { Settings } from '../../shared/settings/index.ts';
 
@@ -14,6 +15,7 @@ const newestOfEach = (activity: Activity[]): Activity[] =>
 export interface Mirrored {
   settings?: Settings;
   sync?: SyncStatus;
+  recorder?: RecorderStatus;
   recent: Activity[];
 }
 
@@ -27,6 +29,7 @@ export class EngineMirror {
   ) {
     engine.on('settings', (settings) => this.update({ settings }));
     engine.on('sync.status', (sync) => this.update({ sync }));
+    engine.on('recorder.status', (recorder) => this.update({ recorder }));
     engine.on('sync.activity', (added) => this.update({ recent: newestOfEach([...added, ...this.current.recent]) }));
   }
 
@@ -37,6 +40,7 @@ export class EngineMirror {
     void Promise.allSettled([
       this.engine.call('settings.get', {}).then((settings) => this.update({ settings })),
       this.engine.call('sync.status', {}).then((sync) => this.update({ sync })),
+      this.engine.call('recorder.status', {}).then((recorder) => this.update({ recorder })),
       this.engine.call('sync.activity', { limit: FETCHED }).then((all) => this.update({ recent: newestOfEach(all) })),
     ]);
   }

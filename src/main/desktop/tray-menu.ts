@@ -1,10 +1,12 @@
 import type { MenuItemConstructorOptions } from 'electron';
+import type { RecorderStatus } from '../../shared/control/recorder.ts';
 import type { Activity, SyncStatus } from '../../shared/control/sync.ts';
 import type { EngineState } from '../../shared/desktop.ts';
 import { statusLine } from '../../shared/status.ts';
 import { fileName, heldDeletionWords } from '../../shared/sync-words.ts';
 import { counted, type Language, type Text, text } from '../../shared/text.ts';
 import { formatAge } from '../../shared/time-words.ts';
+import { recordingLines } from './recording-words.ts';
 
 export type TrayIcon = 'idle' | 'syncing' | 'paused' | 'offline' | 'attention' | 'recording';
 
@@ -13,6 +15,7 @@ export interface TrayView {
   language: Language;
   phase: EngineState['phase'];
   sync?: SyncStatus;
+  recorder?: RecorderStatus;
   recent: Activity[];
   muted: boolean;
 }
@@ -33,10 +36,13 @@ export interface TrayActions {
 const LONGEST_NAME = 48;
 const SEPARATOR = { type: 'separator' } as const;
 
-export function trayIcon({ phase, sync }: TrayView): TrayIcon {
+export function trayIcon({ phase, sync, recorder }: TrayView): TrayIcon {
   if (phase === 'failed') return 'attention';
   if (!sync || sync.state === 'stopped') return 'offline';
-  return sync.state === 'idle' && sync.conflicts.length > 0 ? 'attention' : sync.state;
+  const icon = sync.state === 'idle' && sync.conflicts.length > 0 ? 'attention' : sync.state;
+  // Someone who only records has no server, and should not be nagged about that.
+  if (!sync.configured) return recorder?.recording.length ? 'recording' : 'offline';
+  return recorder?.recording.length && icon !== 'attention' ? 'recording' : icon;
 }
 
 export function trayStatus({ phase, sync }: TrayView, now: number): Text {
@@ -95,6 +101,7 @@ export function trayMenu(view: TrayView, actions: TrayActions, now: number): Men
   const mute = item(text('Mute notifications for an hour', '通知を 1 時間止める'), () => actions.setMuted(!view.muted));
   const groups: MenuItemConstructorOptions[][] = [
     [item(trayStatus(view, now)), ...needs],
+    recordingLines(view.recorder, now).map((line) => item(line, () => actions.showWindow('recorder'))),
     view.recent.map(recentItem),
     sync?.configured ? syncing : [],
     [
