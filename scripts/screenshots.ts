@@ -111,7 +111,7 @@ async function shootTray(desktop: VirtualDesktop) {
   await sleep(1500);
   desktop.run('xdotool', ['mousemove', '1884', '14', 'sleep', '0.3', 'click', '3', 'sleep', '1']);
   // The bare screen is black.
-  const crop = ['-crop', '440x420+1480+0', '+repage', '-fill', '#c9d3de', '-draw', 'color 1,418 floodfill'];
+  const crop = ['-crop', '400x450+1520+0', '+repage', '-fill', '#c9d3de', '-draw', 'color 1,448 floodfill'];
   desktop.run('import', ['-window', 'root', sandbox.path('screen.png')]);
   desktop.run('convert', [sandbox.path('screen.png'), ...crop, '-strip', join(output, 'tray.png')]);
   desktop.run('xdotool', ['key', 'Escape']);

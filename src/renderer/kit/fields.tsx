@@ -59,7 +59,10 @@ export function TextField({
   ...rest
 }: TextFieldProps): JSX.Element {
   const input = useRef<HTMLInputElement>(null);
-  useLayoutEffect(() => void (autoFocus && input.current!.focus()), []);
+  useLayoutEffect(() => {
+    // Someone who arrows through the side bar must not be caught by a field on the way.
+    if (autoFocus && !document.querySelector('[role=tab]:focus-visible')) input.current!.focus();
+  }, []);
   return (
     <input
       {...useContext(Labelled)}

@@ -85,7 +85,7 @@ function LogsView(): JSX.Element {
             { value: '', label: t('All features', 'すべての機能') },
             { value: 'sync', label: t('Sync', '同期') },
             { value: 'recorder', label: t('Recorder', '録画') },
-            { value: 'harvest', label: t('Harvest', 'ハーベスト') },
+            { value: 'harvest', label: t('Harvest', '収集') },
             { value: 'engine', label: t('Engine', 'エンジン') },
           ]}
         />
