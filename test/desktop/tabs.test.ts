@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
@@ -125,6 +126,30 @@ describe.skipIf(noDesktop)('the window', () => {
     await app.button('Empty…').click();
     await app.button('Delete for good').click();
     await expect.poll(() => device.engine.call('sync.history', { path: 'letters/letter.txt' })).toEqual([]);
+  });
+
+  test('History rewinds a folder to a time', async () => {
+    device.write('thesis/chapter.txt', 'good');
+    await sync();
+    const second = Math.ceil(Date.now() / 1000 + 1) * 1000;
+    await expect.poll(() => Date.now() > second + 1000).toBe(true);
+    device.write('thesis/chapter.txt', 'ruined');
+    await sync();
+    await app.openTab('history');
+    await row('thesis').getByRole('button').click();
+    await app.button('Rewind folder…').click();
+    const localTime = await app.page.evaluate((time) => new Date(time).toLocaleString('sv').replace(' ', 'T'), second);
+    await app.page.getByLabel('As of').fill(localTime.replace(/:00$/, ''));
+    await app.button('Rewind').click();
+    await expect.poll(() => device.read('thesis/chapter.txt')).toBe('good');
+  });
+
+  test('Settings installs a command line that reaches the engine', async () => {
+    await app.openTab('settings');
+    await app.button('Install').click();
+    await expect.poll(() => app.text()).toContain('Installed as');
+    const command = join(device.userHome, '.local/bin/syncbox');
+    expect(execFileSync(command, ['config', 'get', 'sync.device'], { env: device.env, encoding: 'utf8' })).toBe('A\n');
   });
 
   test('Logs holds 100,000 lines, draws few of them, filters, and follows', async () => {

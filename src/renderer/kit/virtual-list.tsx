@@ -18,20 +18,21 @@ export function VirtualList<T>({ label, items, rowHeight, follow, children }: Vi
   const frame = useRef<HTMLDivElement>(null);
   const atEnd = useRef(true);
   const [view, setView] = useState({ top: 0, height: innerHeight });
-  const measure = (): void => setView({ top: frame.current!.scrollTop, height: frame.current!.clientHeight });
+  const measure = ({ scrollTop, clientHeight }: HTMLElement): void => setView({ top: scrollTop, height: clientHeight });
   useLayoutEffect(() => {
-    const observer = new ResizeObserver(measure);
+    const observer = new ResizeObserver(([entry]) => measure(entry!.target as HTMLElement));
     observer.observe(frame.current!);
     return () => observer.disconnect();
   }, []);
   useLayoutEffect(() => {
     if (follow && atEnd.current) frame.current!.scrollTop = frame.current!.scrollHeight;
-    measure();
+    measure(frame.current!);
   }, [items, items.length, view.height]);
-  const onScroll = (): void => {
-    const { scrollTop, clientHeight, scrollHeight } = frame.current!;
+  // A last scroll event can come after the list is gone, and its ref with it.
+  const onScroll = ({ currentTarget }: { currentTarget: HTMLElement }): void => {
+    const { scrollTop, clientHeight, scrollHeight } = currentTarget;
     atEnd.current = scrollHeight - scrollTop - clientHeight < rowHeight;
-    measure();
+    measure(currentTarget);
   };
   const first = Math.max(0, Math.min(Math.floor(view.top / rowHeight), items.length) - SPARE_ROWS);
   const shown = items.slice(first, first + Math.ceil(view.height / rowHeight) + 2 * SPARE_ROWS);
