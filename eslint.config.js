@@ -16,7 +16,7 @@ function layer(folder, barred, extra = [ELECTRON]) {
 }
 
 export default ts.config(
-  { ignores: ['dist', 'release'] },
+  { ignores: ['dist', 'release', '.cache'] },
   js.configs.recommended,
   ts.configs.recommended,
   { languageOptions: { globals: globals.node } },

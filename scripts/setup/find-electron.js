@@ -3,7 +3,7 @@ import { join } from 'node:path';
 
 export const ELECTRON_PACKAGE = join(import.meta.dirname, '../../node_modules/electron');
 /** Where the runtime from conda-forge is kept. */
-export const SPARE_ELECTRON = join(import.meta.dirname, '../../node_modules/.cache/electron');
+export const SPARE_ELECTRON = join(import.meta.dirname, '../../.cache/electron');
 
 const PROGRAM = process.platform === 'darwin' ? 'Electron.app/Contents/MacOS/Electron' : 'electron';
 
