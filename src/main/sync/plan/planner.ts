@@ -18,8 +18,8 @@ export type Step =
   | { do: 'move'; on: Side; from: Item }
   /** A file gives its name up to a folder, and becomes a conflict copy. */
   | { do: 'setAside'; on: Side }
-  /** Nothing can happen until `other` has been dealt with. */
-  | { do: 'await'; other: Item }
+  /** Nothing can happen until another item has been dealt with. */
+  | { do: 'await' }
   /** The disk cannot tell this name from `other`'s. */
   | { do: 'clash'; other: Item };
 
@@ -32,6 +32,8 @@ export interface Policy {
 
 /** Above this, a changed mtime is reason enough to send a file; it is hashed on the way. */
 export const LARGE_FILE_BYTES = 4 * 1024 * 1024;
+
+const AWAIT: Step = { do: 'await' };
 
 /** Undefined while a hash is missing. */
 function isSameContent(a: Entry, b: Entry): boolean | undefined {
@@ -69,7 +71,7 @@ function rivalOf(item: Item, side: Side, policy: Policy, except?: Item): Item | 
 /** Why nothing can be created under this name on `side` for now. */
 function obstacleTo(item: Item, side: Side, policy: Policy, except?: Item): Step | undefined {
   const above = blockerOf(item, side) ?? item.ancestors().find((ancestor) => rivalOf(ancestor, side, policy));
-  if (above) return { do: 'await', other: above };
+  if (above) return AWAIT;
   const rival = rivalOf(item, side, policy, except);
   return rival && { do: 'clash', other: rival };
 }
@@ -90,13 +92,8 @@ function moveInto(item: Item, policy: Policy): Step | undefined {
   return undefined;
 }
 
-/** Where the item is about to be moved to. */
-function moveOutOf(item: Item, policy: Policy): Item | undefined {
-  for (const side of SIDES) {
-    const to = policy.moves.destinationOf(item, side);
-    if (canRepeatMove(item, to, side, policy)) return to;
-  }
-  return undefined;
+function isMovingOut(item: Item, policy: Policy): boolean {
+  return SIDES.some((side) => canRepeatMove(item, policy.moves.destinationOf(item, side), side, policy));
 }
 
 function planAttributes({ base }: Item, local: Entry, server: Entry): Step {
@@ -120,7 +117,7 @@ function planAttributes({ base }: Item, local: Entry, server: Entry): Step {
   };
 }
 
-function planFolderAgainstFile(item: Item, folderSide: Side): Step | undefined {
+function planFolderAgainstFile(item: Item, folderSide: Side): Step {
   const fileSide = opposite(folderSide);
   if (item.base?.local.kind === 'folder') {
     // The file replaced the folder. It gets the name once the folder is empty, unless there is news inside.
@@ -129,7 +126,7 @@ function planFolderAgainstFile(item: Item, folderSide: Side): Step | undefined {
     const holdsIgnoredFiles = item.base.deletedOn === fileSide && item.base.removal !== undefined;
     if (holdsIgnoredFiles || item.someChild((child) => child.some(isNews))) return { do: 'setAside', on: fileSide };
     return item.someChild((child) => child[folderSide] !== undefined)
-      ? undefined
+      ? AWAIT
       : { do: 'remove', on: folderSide, guarded: false };
   }
   const unchanged = isUnchanged(item, fileSide);
@@ -137,7 +134,7 @@ function planFolderAgainstFile(item: Item, folderSide: Side): Step | undefined {
   return unchanged ? { do: 'remove', on: fileSide, guarded: false } : { do: 'setAside', on: fileSide };
 }
 
-function planOnBothSides(item: Item, local: Entry, server: Entry): Step | undefined {
+function planOnBothSides(item: Item, local: Entry, server: Entry): Step {
   if ((local.kind === 'folder') !== (server.kind === 'folder')) {
     return planFolderAgainstFile(item, local.kind === 'folder' ? 'local' : 'server');
   }
@@ -176,7 +173,7 @@ function planOnOneSide(item: Item, present: Side, policy: Policy): Step | undefi
     (absent === 'server' &&
       item.ancestors().some((ancestor) => ancestor.base?.removal === 'moved' && !ancestor.server));
   if (!isMeant && !wasReplaced && policy.deletions === 'keep') return { do: 'leave', deletedOn: absent };
-  if (item.someChild((child) => child[present] !== undefined || child.faults !== undefined)) return undefined;
+  if (item.someChild((child) => child[present] !== undefined || child.faults !== undefined)) return AWAIT;
   return { do: 'remove', on: present, guarded: !isMeant };
 }
 
@@ -192,12 +189,10 @@ export function plan(item: Item, policy: Policy): Step | undefined {
 
   // A folder moves whole; what is in it is planned afterwards, in its new place.
   const ancestors = item.ancestors();
-  if (ancestors.some((ancestor) => moveInto(ancestor, policy))) return undefined;
+  if (ancestors.some((ancestor) => moveInto(ancestor, policy))) return AWAIT;
   const move = moveInto(item, policy);
   if (move) return move;
-  const destination = moveOutOf(item, policy);
-  if (destination) return { do: 'await', other: destination };
-  if (ancestors.some((ancestor) => moveOutOf(ancestor, policy))) return undefined;
+  if (isMovingOut(item, policy) || ancestors.some((ancestor) => isMovingOut(ancestor, policy))) return AWAIT;
 
   if (local && server) return planOnBothSides(item, local, server);
   if (local || server) return planOnOneSide(item, local ? 'local' : 'server', policy);

@@ -14,6 +14,8 @@ import type { Context, Task } from './context.ts';
 import { isLarge, readLocal } from './identify.ts';
 import { BatchBudget, type Lane, laneFor } from './lanes.ts';
 
+const FEW_BLOCKED = 200;
+
 export interface SchedulerHost {
   shared: Observing;
   notes: Notes;
@@ -40,6 +42,9 @@ export class Scheduler {
   private readonly busyLanes = new Set<Lane>();
   private readonly jobs = new Set<Promise<void>>();
   private readonly outOfScope = new Set<Item>();
+  /** Items that wait for others. They are not told when those are done, but planned again after any change. */
+  private readonly blocked = new Set<Item>();
+  private blockedMayBeFree = false;
 
   constructor(
     private readonly context: Context,
@@ -62,7 +67,17 @@ export class Scheduler {
     });
     const policy = this.policy();
     await forEachInSlices(items, (item) => this.consider(item, policy));
-    if (this.agenda.pending.size + tree.unplanned.size === 0) this.moves.clear();
+    this.blockedMayBeFree ||= items.size > 0;
+    // Going through many again is put off until nothing else is left.
+    if (
+      this.blockedMayBeFree &&
+      tree.unplanned.size === 0 &&
+      (this.blocked.size < FEW_BLOCKED || !this.agenda.hasWork)
+    ) {
+      this.blockedMayBeFree = false;
+      await forEachInSlices([...this.blocked], (item) => this.consider(item, policy));
+    }
+    if (this.agenda.pending.size + this.blocked.size + tree.unplanned.size === 0) this.moves.clear();
   }
 
   dispatch(): void {
@@ -88,7 +103,8 @@ export class Scheduler {
   async close(): Promise<void> {
     await Promise.all(this.jobs);
     this.agenda.close();
-    for (const item of [...this.agenda.pending, ...this.outOfScope]) this.context.tree.unplanned.add(item);
+    for (const item of [...this.agenda.pending, ...this.blocked, ...this.outOfScope])
+      this.context.tree.unplanned.add(item);
   }
 
   private policy(): Policy {
@@ -105,12 +121,13 @@ export class Scheduler {
     const { agenda } = this;
     if (agenda.busy.has(item)) return;
     agenda.withdraw(item);
+    this.blocked.delete(item);
     const step = plan(item, policy);
     if (!step || step.do === 'await' || !this.scope(item)) {
       if (step && !this.scope(item)) this.outOfScope.add(item);
-      else if (step?.do === 'await' && !agenda.pending.has(step.other)) this.context.tree.unplanned.add(step.other);
+      else if (step) this.blocked.add(item);
       agenda.finish(item);
-      return this.context.tree.prune(item);
+      return step ? undefined : this.context.tree.prune(item);
     }
     agenda.pending.add(item);
     const startAt = Math.max(readyAt(item, step, this.host.shared.lastDelete), agenda.failures.get(item)?.retryAt ?? 0);
