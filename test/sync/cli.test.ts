@@ -94,6 +94,9 @@ describe('the engine', () => {
     expect(await device.cli(['run'])).toMatchObject({ code: 1, stderr: expect.stringContaining('already running') });
     await device.stop('SIGKILL');
     await device.start();
+    await device.stop('SIGTERM');
+    expect(device.process?.exitCode).toBe(0);
+    await device.start();
     await device.ok('stop');
     await expect.poll(() => device.process?.exitCode).toBe(0);
   });

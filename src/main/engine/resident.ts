@@ -6,13 +6,16 @@ import { tryProcessLock } from '../platform/process-lock.ts';
 import { serveControl } from './control-server.ts';
 import { Engine } from './engine.ts';
 
+const LONGEST_SHUTDOWN_MS = 20_000;
+
 /** Runs the one resident engine of a home until SIGINT, SIGTERM or `engine.stop`. */
 export async function runResidentEngine(home: Home, onCreated: (engine: Engine) => void): Promise<void> {
   const lock = tryProcessLock(join(home.run, 'engine.lock'));
   if (!lock) throw new ProblemError(engineAlreadyRunning(home.root));
   let requestStop = (): void => {};
   const stopRequested = new Promise<void>((resolve) => (requestStop = resolve));
-  process.once('SIGINT', requestStop).once('SIGTERM', requestStop);
+  // Not `once`: the settings library sends itself the signal again, which must not cut the shutdown short.
+  process.on('SIGINT', requestStop).on('SIGTERM', requestStop);
 
   const engine = new Engine(home, requestStop);
   process.on('uncaughtExceptionMonitor', (error) => engine.log.error(`Crashed: ${error.stack}`));
@@ -22,6 +25,7 @@ export async function runResidentEngine(home: Home, onCreated: (engine: Engine) 
   const stopServing = await serveControl(home, engine);
 
   await stopRequested;
+  setTimeout(() => process.exit(1), LONGEST_SHUTDOWN_MS).unref();
   await engine.close();
   engine.log.info('Stopped.');
   lock.release();

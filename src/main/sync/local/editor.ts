@@ -101,6 +101,8 @@ export class Editor {
     if (expected.kind === 'folder') fs.rmdirSync(file);
     else fs.renameSync(file, this.placeToKeep(item, expected, keeping));
     this.tree.clear(item, 'local');
+    // At once: carried along by a move, the agreement would make our own removal look like the user's.
+    this.tree.setBase(item, undefined);
   }
 
   move(from: Item, to: Item): void {

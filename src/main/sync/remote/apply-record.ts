@@ -123,7 +123,9 @@ export class RecordApplier {
     // After a failure, absence from the results may only mean that the name could not be read.
     if (record.isWhole) this.tree.clear(item, 'server');
     else this.doubt(change);
-    if (record.isWhole || item.local)
+    // Gone from both sides, it is forgotten at once, before a move can carry its agreement elsewhere.
+    if (record.isWhole && agreed === item && !item.local && record.deviceId === this.deviceId) this.tree.setBase(item, undefined);
+    else if (record.isWhole || item.local)
       this.tree.amendBase(agreed, { removal: 'removed', archived, deletedOn: undefined });
   }
 
