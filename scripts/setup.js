@@ -9,6 +9,8 @@ const onLinux = process.platform === 'linux';
 const PROGRAMS = {
   servers: ['rsync', 'ssh', 'sshd', 'ps', 'redis-server', 'ffmpeg', 'openssl'],
   shells: ['shellcheck', 'dash', 'dropbear', 'fish', 'tcsh', ...(onLinux ? ['busybox'] : [])],
+  // The tests that mount disks need root.
+  disks: onLinux && process.getuid() === 0 ? ['mkfs.exfat', 'mount.exfat-fuse'] : [],
   desktop: onLinux ? ['Xvfb', 'dbus-daemon', 'dbus-send', 'dunst', 'xdotool'] : [],
   screenshots: ['trayer', 'import'],
   installs: ['git', '7za'],

@@ -11,6 +11,8 @@ const PACKAGES = {
   shellcheck: { dnf: 'ShellCheck' },
   busybox: { brew: null },
   dropbear: { 'apt-get': 'dropbear-bin' },
+  'mkfs.exfat': { 'apt-get': 'exfatprogs', dnf: 'exfatprogs', pacman: 'exfatprogs' },
+  'mount.exfat-fuse': { 'apt-get': 'exfat-fuse', dnf: 'fuse-exfat', pacman: 'exfat-utils' },
   ps: { 'apt-get': 'procps', dnf: 'procps-ng', pacman: 'procps-ng' },
   Xvfb: { 'apt-get': 'xvfb', dnf: 'xorg-x11-server-Xvfb', pacman: 'xorg-server-xvfb' },
   'dbus-daemon': { 'apt-get': 'dbus', pacman: 'dbus' },

@@ -105,6 +105,8 @@ describe('the engine', () => {
     const device = new Device(testSandbox());
     const file = join(device.home, 'device', 'settings.json');
     await device.ok('config', 'set', 'sync.deletions', 'Mirror');
+    await device.ok('config', 'set', 'sync.historyDays', '９０');
+    expect(await device.ok('config', 'get', 'sync.historyDays')).toBe('90\n');
     expect(fs.statSync(file).mode & 0o777).toBe(0o600);
     fs.writeFileSync(file, `\uFEFF${fs.readFileSync(file, 'utf8').replaceAll('\n', '\r\n')}`);
     expect(await device.ok('config', 'get', 'sync.deletions')).toBe('mirror\n');

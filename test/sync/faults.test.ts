@@ -250,3 +250,37 @@ it('the journal stays bounded', async () => {
   for (const name of ['journal', 'journal.old'])
     expect(fs.statSync(join(server.store, name)).size).toBeLessThan(4_100_000);
 });
+
+it('staging that nobody has touched for a day is cleared', async () => {
+  const sandbox = testSandbox();
+  // No program can backdate a ctime, so this server finds nothing recent under one name.
+  const { a, server } = await linkedPair({}, before(shims(sandbox, ['find'], 'case $1 in */abandoned) exit ;; esac')));
+  for (const name of ['abandoned', 'in-use']) fs.mkdirSync(join(server.store, 'staging', name));
+  await sync(a);
+  expect(fs.readdirSync(join(server.store, 'staging'))).toEqual(['in-use']);
+});
+
+it('staged data is flushed before it gets its name, and the commit before it is reported', async () => {
+  const sandbox = testSandbox();
+  const calls = sandbox.path('calls');
+  const { a } = await linkedPair({}, before(shims(sandbox, ['sync', 'mv'], `echo "\${0##*/} $*" >>${calls}`)));
+  for (const size of [10, 100_000]) {
+    fs.writeFileSync(calls, '');
+    a.write(`f${size}`, noise(size));
+    await sync(a);
+    expect(fs.readFileSync(calls, 'utf8')).toMatch(
+      new RegExp(`^sync ./f${size}\\nmv .*f${size}.*\\nsync .*/journal \\.\\n$`),
+    );
+  }
+});
+
+it('a large upload is called off when its file is deleted', async () => {
+  const { a, server } = await linkedPair();
+  await a.set('sync.bandwidthKBps', 50);
+  await a.run();
+  a.write('large', randomBytes(20_000_000));
+  await expect.poll(async () => (await a.status()).transfers).toHaveLength(1);
+  a.rm('large');
+  await a.until('idle');
+  expect(server.files).toEqual({});
+});

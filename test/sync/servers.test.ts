@@ -1,6 +1,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
+import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { freePort, type Sandbox } from '../support/sandbox.ts';
@@ -115,7 +116,7 @@ async function startDropbear(sandbox: Sandbox, { home, hostKeyFile }: Sshd) {
   else {
     const passwd = join(home, 'passwd');
     const [uid, gid] = [process.getuid!(), process.getgid!()];
-    fs.writeFileSync(passwd, `${(await import('node:os')).userInfo().username}:x:${uid}:${gid}::${home}:/bin/sh\n`);
+    fs.writeFileSync(passwd, `${userInfo().username}:x:${uid}:${gid}::${home}:/bin/sh\n`);
     const own = uid === 0 ? ['-m'] : ['-m', '-c', '--keep-caps'];
     sandbox.spawn('unshare', [...own, 'sh', '-c', 'mount --bind "$0" /etc/passwd && exec "$@"', passwd, ...dropbear]);
   }

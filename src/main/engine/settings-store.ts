@@ -16,8 +16,9 @@ const MASK = '********';
 function readings(value: unknown): unknown[] {
   if (typeof value !== 'string') return [value];
   const word = value.normalize('NFKC').trim().toLowerCase();
+  const number = /^-?\d+$/.test(word) ? Number(word) : value;
   const list = value.split(',').map((item) => item.trim());
-  const others = [word, z.stringbool().safeParse(word).data ?? value, list.filter(Boolean)];
+  const others = [word, number, z.stringbool().safeParse(word).data ?? value, list.filter(Boolean)];
   try {
     return [value, JSON.parse(value), ...others];
   } catch {

@@ -1,9 +1,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import type { Readable, Writable } from 'node:stream';
+import { getDefaultHighWaterMark, type Readable, setDefaultHighWaterMark, type Writable } from 'node:stream';
 import { text as readAll } from 'node:stream/consumers';
 import { ProblemError } from '../../shared/problem.ts';
 import { missingProgram } from '../../shared/texts/connection.ts';
+import { noteBuffers } from '../platform/memory.ts';
+import { gatherWrites } from './gather-writes.ts';
 import type { Channel } from './link.ts';
 import { quote } from './quote.ts';
 import type { Shell } from './shell.ts';
@@ -21,6 +23,8 @@ export interface RsyncJob {
   compress: boolean;
   throttle: Throttle;
   onBytes(count: number): void;
+  /** Ends the transfer early, as failed. */
+  cancel?: AbortSignal;
 }
 
 export interface RsyncResult {
@@ -57,10 +61,23 @@ function serverCommand(words: string, { serverFolder, bases, direction }: RsyncJ
   return `${direction === 'up' ? `mkdir -p ${folder} && ` : ''}cd ${folder} && exec ${real.map(quote).join(' ')}`;
 }
 
+/** A child's pipes take no options, and the default buffer is smaller than one ssh packet. */
+function withLargeBuffers<T>(create: () => T): T {
+  const usual = getDefaultHighWaterMark(false);
+  setDefaultHighWaterMark(false, 1 << 20);
+  try {
+    return create();
+  } finally {
+    setDefaultHighWaterMark(false, usual);
+  }
+}
+
 /** Runs one rsync, whose other end takes over `shell`. */
 export async function runRsync(job: RsyncJob, shell: Shell, signal: AbortSignal): Promise<RsyncResult> {
   const env = { ...process.env, LC_ALL: 'C' };
-  const child = spawn('rsync', argumentsFor(job), { cwd: job.localFolder, env, stdio: Array(6).fill('pipe') });
+  const child = withLargeBuffers(() =>
+    spawn('rsync', argumentsFor(job), { cwd: job.localFolder, env, stdio: Array(6).fill('pipe') }),
+  );
   const [list, , errors, command, toServer, fromServer] = child.stdio as unknown as [
     Writable,
     Readable,
@@ -75,20 +92,23 @@ export async function runRsync(job: RsyncJob, shell: Shell, signal: AbortSignal)
   for (const stream of child.stdio) stream?.on('error', () => {});
   errors.on('data', collect);
   child.stdout?.resume();
-  signal.addEventListener('abort', stop);
+  for (const each of [signal, job.cancel]) each?.addEventListener('abort', stop);
 
   const relay = (channel: Channel): void => {
-    const meter = job.throttle.meter(job.onBytes);
+    const meter = job.throttle.meter((count) => {
+      noteBuffers(count);
+      job.onBytes(count);
+    });
     channel.errors.on('data', collect).resume();
     (job.direction === 'up' ? toServer.pipe(meter) : toServer).pipe(channel.input);
-    (job.direction === 'down' ? channel.output.pipe(meter) : channel.output).pipe(fromServer);
+    (job.direction === 'down' ? channel.output.pipe(meter) : channel.output).pipe(gatherWrites(fromServer));
     child.once('exit', () => meter.destroy());
   };
   command.once('data', (words: Buffer) => void shell.become(serverCommand(words.toString(), job)).then(relay, stop));
   list.end(job.paths.map((path) => `./${path}\0`).join(''));
 
   try {
-    if (signal.aborted) stop();
+    if (signal.aborted || job.cancel?.aborted) stop();
     const [code] = await once(child, 'exit');
     signal.throwIfAborted();
     if (code === 0) return { outcome: 'whole', errors: '' };

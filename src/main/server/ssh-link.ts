@@ -6,6 +6,7 @@ import ssh2, { type AnyAuthMethod, type CipherAlgorithm, type Client, type Serve
 import { type Problem, ProblemError } from '../../shared/problem.ts';
 import * as texts from '../../shared/texts/connection.ts';
 import type { SshTarget } from './address.ts';
+import { gatherWrites } from './gather-writes.ts';
 import * as hostKeys from './host-keys.ts';
 import type { Channel, Link } from './link.ts';
 import { resolveSshConfig, type SshConfig } from './ssh-config.ts';
@@ -133,7 +134,7 @@ function logIn(
       resolve({ signal: life.signal, close, open });
     });
     client.connect({
-      sock: wire.stream,
+      sock: gatherWrites(wire.stream),
       username: user,
       authHandler: [{ type: 'none', username: user }, ...offer.methods],
       algorithms: { cipher: CIPHERS, serverHostKey },

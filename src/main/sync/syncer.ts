@@ -6,6 +6,7 @@ import { type Problem, ProblemError, problemOf } from '../../shared/problem.ts';
 import { OFFLINE_CODES } from '../../shared/texts/connection.ts';
 import * as texts from '../../shared/texts/sync.ts';
 import type { FeatureContext } from '../platform/feature.ts';
+import { releaseMemory } from '../platform/memory.ts';
 import { tryProcessLock } from '../platform/process-lock.ts';
 import type { Item } from './plan/tree.ts';
 import { Replica } from './replica.ts';
@@ -17,6 +18,7 @@ import { NOTHING_OUTSTANDING, type Outstanding, outstandingOf, statusOf } from '
 import { Upkeep } from './upkeep.ts';
 
 const STATUS_EVERY_MS = 100;
+const IDLE_AFTER_MS = 2000;
 const OTHER_PROCESS_WAIT_MS = 30_000;
 /** After these the local view cannot be trusted, so the folder is opened afresh. */
 const LOCAL_HALTS = ['local-folder-missing', 'bad-ignore-file', 'unexpected'];
@@ -45,6 +47,7 @@ export class Syncer {
   /** Settles when the background loop's current attempt to connect does. */
   private attempt?: Promise<Session>;
   private statusTimer?: NodeJS.Timeout;
+  private idleTimer?: NodeJS.Timeout;
   private published = '';
   private isClosed = false;
 
@@ -300,6 +303,8 @@ export class Syncer {
       const json = JSON.stringify(status);
       if (json === this.published) return;
       this.published = json;
+      clearTimeout(this.idleTimer);
+      if (status.state !== 'syncing') this.idleTimer = setTimeout(releaseMemory, IDLE_AFTER_MS).unref();
       this.context.emit('sync.status', status);
     }, STATUS_EVERY_MS);
   }

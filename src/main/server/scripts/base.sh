@@ -33,6 +33,12 @@ for candidate in sha256sum 'shasum -a 256' 'sha256 -r' 'openssl dgst -sha256 -r'
   fi
 done
 
-# Old and BSD versions of sync take no file, and flush everything.
-flush() { sync "$@" 2>/dev/null || sync; }
+# Old and BSD versions of sync take no file, and flush everything. A disk's error must not pass for that.
+flush() {
+  complaint=$(sync "$@" 2>&1) && return
+  case $complaint in
+    *'/output error'* | *'No space'* | *quota*) echo "$complaint" >&2 && false ;;
+    *) sync ;;
+  esac
+}
 flush_disk_of() { flush -f "$1"; }

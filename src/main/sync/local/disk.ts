@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { createHash } from 'node:crypto';
+import { createHash, hash } from 'node:crypto';
 import { closeSync, constants, fsync, lstatSync, openSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { promisify } from 'node:util';
@@ -34,7 +34,7 @@ export function entryOf(name: string, stats: Stats): Entry | undefined {
 }
 
 export function hashOf(content: Buffer): string {
-  return createHash('sha256').update(content).digest('hex');
+  return hash('sha256', content);
 }
 
 export function readSmall(file: string, kind: Entry['kind']): Buffer {
@@ -48,15 +48,15 @@ export function readSmall(file: string, kind: Entry['kind']): Buffer {
 }
 
 export async function hashLarge(file: string, signal: AbortSignal): Promise<string> {
-  const hash = createHash('sha256');
+  const digest = createHash('sha256');
   const handle = await open(file, READ_FLAGS);
   try {
     const buffer = Buffer.allocUnsafe(1 << 20);
     for (;;) {
       signal.throwIfAborted();
       const { bytesRead } = await handle.read(buffer, 0, buffer.length);
-      if (bytesRead === 0) return hash.digest('hex');
-      hash.update(buffer.subarray(0, bytesRead));
+      if (bytesRead === 0) return digest.digest('hex');
+      digest.update(buffer.subarray(0, bytesRead));
     }
   } finally {
     await handle.close();

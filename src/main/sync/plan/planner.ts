@@ -161,7 +161,11 @@ function planOnOneSide(item: Item, present: Side, policy: Policy): Step | undefi
   const unchanged = isUnchanged(item, present);
   if (unchanged === undefined) return { do: 'identify', on: present };
   // New, or edited: an edit beats a delete.
-  if (!unchanged || !item.base) return obstacleTo(item, absent, policy) ?? { do: 'copy', on: absent, conflict: false };
+  if (!unchanged || !item.base) {
+    // A new folder arrives with its contents.
+    const hasContents = item.someChild((child) => child[present] !== undefined && !child.base && !child.faults);
+    return obstacleTo(item, absent, policy) ?? (hasContents ? AWAIT : { do: 'copy', on: absent, conflict: false });
+  }
 
   const blocker = blockerOf(item, absent);
   const wasReplaced = blocker?.base?.local.kind === 'folder';

@@ -124,7 +124,8 @@ export class RecordApplier {
     if (record.isWhole) this.tree.clear(item, 'server');
     else this.doubt(change);
     // Gone from both sides, it is forgotten at once, before a move can carry its agreement elsewhere.
-    if (record.isWhole && agreed === item && !item.local && record.deviceId === this.deviceId) this.tree.setBase(item, undefined);
+    if (record.isWhole && agreed === item && !item.local && record.deviceId === this.deviceId)
+      this.tree.setBase(item, undefined);
     else if (record.isWhole || item.local)
       this.tree.amendBase(agreed, { removal: 'removed', archived, deletedOn: undefined });
   }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Activity, Transfer } from '../../../shared/control/sync.ts';
 import type { Problem } from '../../../shared/problem.ts';
 import type { Server } from '../../server/server.ts';
@@ -61,4 +62,23 @@ export function describeTransfer(
   const largest = regular.reduce((a, b) => (b.entry.size > (a?.entry.size ?? -1) ? b : a), regular[0]);
   const totalBytes = regular.reduce((sum, { entry }) => sum + entry.size, 0);
   return { direction, path: largest?.item.path ?? '', files: regular.length, totalBytes };
+}
+
+/** Flushes a large file while it arrives, so that little is left to flush once it has. */
+export async function flushingMeanwhile<T>(transfer: Promise<T>, flush: () => Promise<unknown>): Promise<T> {
+  const ended = new AbortController();
+  const keepFlushing = async (): Promise<void> => {
+    for (;;) {
+      await sleep(250, undefined, { signal: ended.signal });
+      await flush();
+    }
+  };
+  const flushing = keepFlushing().catch((error: unknown) =>
+    (error as Error).name === 'AbortError' ? undefined : error,
+  );
+  const result = await transfer.finally(() => ended.abort());
+  // The system reports a failed write to one flush only, so this one's failure must count.
+  const failure = await flushing;
+  if (failure) throw failure;
+  return result;
 }

@@ -3,14 +3,23 @@ import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { messageOf } from '../../../shared/problem.ts';
 import * as texts from '../../../shared/texts/sync.ts';
+import type { RsyncResult } from '../../server/rsync.ts';
 import { kindOf } from '../../server/stat-records.ts';
 import { flush, hashLarge, hashOf, readSmall, statOf } from '../local/disk.ts';
 import { inSeconds, type Keeping, Outdated, setMode } from '../local/editor.ts';
 import { conflictName } from '../plan/conflict-names.ts';
 import type { Entry, Item } from '../plan/tree.ts';
 import { UNKNOWN_AUTHOR } from '../remote/commit-script.ts';
-import { forEachInSlices } from '../time-slices.ts';
-import { type Context, describeTransfer, type Happening, type Job, type StepOf, type Task } from './context.ts';
+import { forEachInSlices, timeSlices } from '../time-slices.ts';
+import {
+  type Context,
+  describeTransfer,
+  flushingMeanwhile,
+  type Happening,
+  type Job,
+  type StepOf,
+  type Task,
+} from './context.ts';
 import { identifyOnServer, isLarge } from './identify.ts';
 
 interface Download {
@@ -137,33 +146,58 @@ function isInsideStaging(file: string, batch: string, checked: Set<string>): boo
   return isInsideStaging(folder, batch, checked) && Boolean(statOf(folder)?.isDirectory() && checked.add(folder));
 }
 
-async function hashStaged(downloads: Download[], batch: string, signal: AbortSignal): Promise<Map<Download, string>> {
-  const hashes = new Map<Download, string>();
+/**
+ * The downloads that are exactly the planned version. rsync has checked each copy against what it read, so a copy
+ * counts if rsync had no complaint and a look finds the original unchanged. After a complaint, hashes decide.
+ */
+async function verify(
+  context: Context,
+  downloads: Download[],
+  batch: string,
+  { outcome, errors }: RsyncResult,
+): Promise<Download[]> {
+  const staged = new Set<Download>();
   const checked = new Set<string>();
-  const large: Download[] = [];
-  await forEachInSlices(downloads, (download) => {
-    const { entry, staged } = download;
-    const stats = isInsideStaging(staged, batch, checked) ? statOf(staged) : undefined;
-    if (!stats || kindOf(stats.mode) !== entry.kind || stats.size !== entry.size) return;
-    if (isLarge(entry)) large.push(download);
-    else hashes.set(download, hashOf(readSmall(staged, entry.kind)));
-  });
-  for (const download of large) {
-    const [hash] = await Promise.all([hashLarge(download.staged, signal), flush([download.staged], batch)]);
-    hashes.set(download, hash);
+  const checkStaged = (download: Download): void => {
+    const stats = isInsideStaging(download.staged, batch, checked) ? statOf(download.staged) : undefined;
+    if (stats && kindOf(stats.mode) === download.entry.kind && stats.size === download.entry.size) staged.add(download);
+  };
+  const paths = downloads.map((download) => download.staged.slice(batch.length + 1));
+  await Promise.all([
+    outcome === 'whole'
+      ? context.view.examine(paths)
+      : identifyOnServer(
+          context,
+          downloads.map(({ task }) => task),
+        ),
+    forEachInSlices(downloads, checkStaged),
+  ]);
+  const intact: Download[] = [];
+  const breathe = timeSlices();
+  for (const download of downloads.filter(({ item, entry }) => item.server === entry)) {
+    const { entry, task } = download;
+    if (staged.has(download) && (outcome !== 'whole' || !entry.hash)) {
+      const hash = isLarge(entry)
+        ? await hashLarge(download.staged, context.server.link.signal)
+        : hashOf(readSmall(download.staged, entry.kind));
+      if (outcome === 'whole') entry.hash = hash;
+      if (entry.hash !== hash) staged.delete(download);
+      await breathe();
+    }
+    if (staged.has(download)) intact.push(download);
+    else task.problem ??= texts.transferFailed(download.item.path, 'local', errors);
   }
-  return hashes;
+  return intact;
 }
 
 export const downloadWithRsync: Job<StepOf<'copy'>> = async (context, tasks, releaseLane) => {
-  const { root, editor, server, view, tree } = context;
+  const { root, editor, server } = context;
   const firstPath = tasks[0]?.item.pathOn('server') ?? '';
   const resumes = isLarge(tasks[0]?.server);
   const top = resumes
     ? join(editor.staging, `resume-${hashOf(Buffer.from(firstPath)).slice(0, 16)}`)
     : editor.newStagingName();
   const batch = resumes ? join(top, 'attempt') : top;
-  const pathOf = ({ staged }: Download): string => staged.slice(batch.length + 1);
   const downloads = tasks.flatMap((task) =>
     task.server
       ? [{ task, item: task.item, entry: task.server, staged: `${batch}/${task.item.pathOn('server')}` }]
@@ -176,40 +210,22 @@ export const downloadWithRsync: Job<StepOf<'copy'>> = async (context, tasks, rel
       ...(tasks.some((task) => task.local?.kind === 'file') ? [root.path] : []),
     ];
     fs.mkdirSync(batch, { recursive: true });
-    const { outcome, errors } = await context.reporter.transfer(describeTransfer('down', downloads), (onBytes) =>
+    const transfer = context.reporter.transfer(describeTransfer('down', downloads), (onBytes) =>
       server.rsync({
         direction: 'down',
         localFolder: batch,
         serverFolder: server.facts.root,
-        paths: downloads.map(pathOf),
+        paths: downloads.map(({ staged }) => staged.slice(batch.length + 1)),
         bases,
         throttle: context.throttles.down,
         onBytes,
       }),
     );
+    const result = await (resumes
+      ? flushingMeanwhile(transfer, () => flush([join(batch, firstPath)], batch))
+      : transfer);
     releaseLane();
-
-    const hashes = await hashStaged(downloads, batch, server.link.signal);
-    // Without a hash from the journal, a copy counts if rsync had no complaint and the original has not changed.
-    const doubtful = downloads.filter(
-      (download) => !download.entry.hash || download.entry.hash !== hashes.get(download),
-    );
-    await view.examine(doubtful.map(pathOf));
-    const unchanged = doubtful.filter(({ item, entry }) => item.server === entry);
-    const unhashed = unchanged.filter((download) => hashes.has(download) && !download.entry.hash);
-    if (outcome === 'whole') for (const download of unhashed) download.entry.hash = hashes.get(download);
-    else
-      await identifyOnServer(
-        context,
-        unhashed.map(({ task }) => task),
-      );
-    const isIntact = (download: Download): boolean =>
-      hashes.has(download) && download.entry.hash === hashes.get(download);
-    for (const { task, item, entry } of unchanged.filter((download) => !isIntact(download))) {
-      if (outcome === 'whole' && entry.hash) tree.set(item, 'server', { ...entry, hash: undefined });
-      else task.problem ??= texts.transferFailed(item.path, 'local', errors);
-    }
-    return downloads.filter(isIntact);
+    return verify(context, downloads, batch, result);
   });
   if (!resumes || tasks[0]?.item.base?.server === tasks[0]?.server) await rm(top, { recursive: true, force: true });
 };

@@ -7,7 +7,7 @@ import type { Entry } from '../plan/tree.ts';
 import { inStaging, type Put, setMtime, UNKNOWN_AUTHOR } from '../remote/commit-script.ts';
 import type { Preparation } from '../remote/committer.ts';
 import { forEachInSlices } from '../time-slices.ts';
-import { type Context, describeTransfer, type Job, type StepOf, type Task } from './context.ts';
+import { type Context, describeTransfer, flushingMeanwhile, type Job, type StepOf, type Task } from './context.ts';
 import { digestOnServer, hashLargeLocal, isLarge, readLocal } from './identify.ts';
 
 /** Up to this much rides with the commit and the journal record, which saves two rsync runs and six round trips. */
@@ -158,20 +158,30 @@ export const uploadWithRsync: Job<StepOf<'copy'>> = async (context, tasks, relea
   const batch = resuming?.batch ?? newBatchName(context);
   const hasOldVersions = uploads.some(({ task }) => task.server?.kind === 'file');
 
-  const [{ outcome, errors }] = await Promise.all([
-    reporter.transfer(describeTransfer('up', uploads), (onBytes) =>
-      server.rsync({
-        direction: 'up',
-        localFolder: root.path,
-        serverFolder: `${server.facts.store}/staging/${batch}`,
-        paths: uploads.map(({ staged }) => staged),
-        bases: [...(resuming ? [resuming.earlier] : []), ...(hasOldVersions ? [server.facts.root] : [])],
-        throttle: context.throttles.up,
-        onBytes,
-      }),
-    ),
-    resuming && hashLargeLocal(context, first.task),
-  ]);
+  const outdated = new AbortController();
+  const transfer = reporter.transfer(describeTransfer('up', uploads), (onBytes) =>
+    server.rsync({
+      direction: 'up',
+      localFolder: root.path,
+      serverFolder: `${server.facts.store}/staging/${batch}`,
+      paths: uploads.map(({ staged }) => staged),
+      bases: [...(resuming ? [resuming.earlier] : []), ...(hasOldVersions ? [server.facts.root] : [])],
+      throttle: context.throttles.up,
+      onBytes,
+      cancel: outdated.signal,
+    }),
+  );
+  let flushErrors = '';
+  const flushSoFar = async (): Promise<void> => {
+    // No use sending the rest of a file that has changed or gone; what has arrived serves the next attempt.
+    if (!root.shows(first.item, first.entry)) outdated.abort();
+    const file = inStaging(batch, first.staged);
+    const { status, errors } = await server.run(`[ ! -f ${file} ] || flush ${file}`);
+    if (status !== 0) flushErrors ||= errors;
+  };
+  const [{ outcome, errors }] = await Promise.all(
+    resuming ? [flushingMeanwhile(transfer, flushSoFar), hashLargeLocal(context, first.task)] : [transfer],
+  );
   releaseLane();
 
   // rsync copies a file that is being rewritten without complaint, so each is judged on its own.
@@ -204,9 +214,9 @@ export const uploadWithRsync: Job<StepOf<'copy'>> = async (context, tasks, relea
   const flushed = await server.run(
     [`cd ${inStaging(batch)}`, ...discard(spoilt.filter(() => !resuming)), ...flushStaged(toFlush)].join(' && '),
   );
-  if (flushed.status !== 0)
+  if (flushed.status !== 0 || flushErrors)
     for (const { item, task } of intact.splice(0))
-      task.problem = texts.transferFailed(item.path, 'server', flushed.errors);
+      task.problem = texts.transferFailed(item.path, 'server', flushErrors || flushed.errors);
   await commitUploads(context, batch, intact, (_going, dropped) => ({
     commands: [`cd ${inStaging(batch)}`, ...discard(dropped)],
   }));

@@ -1,0 +1,61 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { Sandbox } from '../test/support/sandbox.ts';
+
+// Breaks each safety rule of docs/safety.md on purpose, in a copy of the project, and expects a test to fail.
+
+type Breakage = [rule: number, what: string, file: string, sound: string, broken: string, test: string, name: string];
+
+// prettier-ignore
+const BREAKAGES: Breakage[] = [
+  [1, 'the server keeps no old version', 'server/scripts/commit.sh', 'hard_link "$@" "$kept/" && ', '', 'history', 'lists versions newest first'],
+  [1, 'the device keeps no old version', 'sync/work/download.ts', "base?.archived ? 'spare' : kind", "'spare'", 'classic', 'what it overwrites can be restored'],
+  [2, 'a copy counts although its original changed', 'sync/work/download.ts', '.filter(({ item, entry }) => item.server === entry)', '.map((each) => ((each.item.server = each.entry), each))', 'faults', 'rewritten on the server'],
+  [2, 'an emptied file is sent at once', 'sync/plan/patience.ts', 'if (!churn || !entry', 'if (churn || !entry', 'live', 'an emptied file is not sent'],
+  [3, 'the newer edit simply wins', 'sync/plan/planner.ts', 'conflict: true', 'conflict: false', 'basics', 'keep both everywhere'],
+  [3, 'a delete beats an edit', 'sync/plan/planner.ts', 'if (!unchanged || !item.base) {', 'if (!item.base) {', 'planner', 'drops no content'],
+  [3, 'the commit does not check what it replaces', 'server/scripts/commit.sh', ' && plan_still_holds;', ';', 'faults', 'by hand on the server during an upload'],
+  [3, 'a download does not check what it replaces', 'sync/local/editor.ts', 'throw new Outdated();\n  }\n\n  /** Enters', 'return;\n  }\n\n  /** Enters', 'faults', 'a save during a download'],
+  [4, 'an unreadable folder counts as empty', 'server/scripts/look.sh', 'printf "//!%s\\n" "$folder"', 'true', 'disks', 'on the server, d with mode 0 '],
+  [4, 'a missing marker does not halt sync', 'sync/local/root.ts', 'this.options.needsMarker ?', 'false ?', 'faults', 'emptied with its marker'],
+  [5, 'a replaced server is trusted', 'sync/session.ts', "merge('replaced')", 'void 0', 'faults', 'replaced by an older copy'],
+  [5, 'a rollback goes unnoticed', 'sync/remote/follower.ts', 'atCursor.id !== cursor.id', 'false', 'faults', 'rolled back in place'],
+  [6, 'a live lock is broken', 'server/scripts/lock.sh', '! identify_process "${process%.*}" ||', 'true ||', 'lock', 'never broken'],
+  [6, 'a dead owner keeps the lock', 'server/scripts/lock.sh', '! identify_process "${process%.*}" ||', 'false &&', 'lock', 'process number'],
+  [6, 'an upload is forgotten after a kill', 'sync/remote/follower.ts', 'if (this.notes.cursor) this.receive(records);', 'if (false);', 'faults', 'before the state is saved'],
+  [7, "the journal's paths are trusted", 'sync/remote/journal.ts', 'return !/', 'return true || /', 'servers', 'cannot write outside'],
+  [7, 'a download follows a link', 'sync/local/root.ts', "return stats.isDirectory();", 'return true;', 'servers', 'swapped for a link'],
+  [7, 'names reach the shell as code', 'server/quote.ts', 'return `\'${word.replaceAll("\'", `\'\\\\\'\'`)}\'`;', 'return `"${word}"`;', 'basics', 'odd names arrive exactly in a batch'],
+  [8, 'an unknown or changed host key is accepted', 'server/host-keys.ts', 'if (known.trusted.some(', 'if (true || known.trusted.some(', 'connection', 'an unknown one is shown'],
+];
+
+const sandbox = new Sandbox();
+try {
+  execFileSync('rsync', [
+    '-a',
+    ...['.git', '.cache', 'node_modules', 'release'].map((name) => `--exclude=/${name}`),
+    './',
+    sandbox.root,
+  ]);
+  symlinkSync(resolve('node_modules'), sandbox.path('node_modules'));
+  for (const [rule, what, file, sound, broken, test, name] of BREAKAGES) {
+    if (process.argv[2] && !what.includes(process.argv[2])) continue;
+    const path = sandbox.path('src/main', file);
+    const source = readFileSync(path, 'utf8');
+    if (!source.includes(sound)) throw new Error(`${file} no longer holds: ${sound}`);
+    writeFileSync(
+      path,
+      source.replace(sound, () => broken),
+    );
+    const args = ['vitest', 'run', `test/sync/${test}.test.ts`, '-t', name, '--bail=1', '--reporter=json'];
+    const { stdout } = spawnSync('npx', args, { cwd: sandbox.root, encoding: 'utf8', maxBuffer: 1e9 });
+    // A build that breaks, or a name that matches no test, does not count.
+    const isCaught = /"numFailedTests":[1-9]/.test(stdout);
+    console.log(`Rule ${rule}: ${what}: ${isCaught ? 'caught' : 'NOT CAUGHT'}`);
+    if (!isCaught) process.exitCode = 1;
+    writeFileSync(path, source);
+  }
+} finally {
+  await sandbox.dispose();
+}
