@@ -1,27 +1,19 @@
-import { setFlagsFromString } from 'node:v8';
+import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 
-/** Well above what is in flight at once, which would otherwise survive into the old generation. */
-const BYTES_BETWEEN_SWEEPS = 6 * 1024 * 1024;
+const HEADROOM_BYTES = 64 * 1024 * 1024;
 const WORTH_RELEASING_BYTES = 15 * 1024 * 1024;
 
-let collect: ((options?: { type: 'minor' }) => void) | undefined;
-let bytesSinceSweep = 0;
+let collect: (() => void) | undefined;
 let sizeAfterRelease = 0;
 
-function collector(): NonNullable<typeof collect> {
-  if (!collect) setFlagsFromString('--expose-gc');
-  return (collect ??= runInNewContext('gc'));
-}
-
 /**
- * Buffers live outside V8's heap, so a stream of them brings on full collections, not the cheap young ones.
- * Code that relays a lot reports it here, and has the young ones run in time.
+ * V8 counts buffers against a limit just above a small heap, so a stream of them would bring on a full collection
+ * every few megabytes. This raises the limit until `releaseMemory`.
  */
-export function noteBuffers(bytes: number): void {
-  if ((bytesSinceSweep += bytes) < BYTES_BETWEEN_SWEEPS) return;
-  bytesSinceSweep = 0;
-  collector()({ type: 'minor' });
+export function makeRoomForBuffers(): void {
+  const growth = Math.max(0.3, HEADROOM_BYTES / getHeapStatistics().used_heap_size);
+  setFlagsFromString(`--heap-growing-percent=${Math.ceil(growth * 100)}`);
 }
 
 /** For a process that idles all day: V8's young generation would grow by 30 MB, for no speed that shows here. */
@@ -31,10 +23,13 @@ export function keepHeapSmall(): void {
 
 /** Hands back what a large job left behind. It does nothing, and so costs nothing, after a small one. */
 export function releaseMemory(): void {
+  setFlagsFromString('--heap-growing-percent=0');
   if (process.memoryUsage.rss() < sizeAfterRelease + WORTH_RELEASING_BYTES) return;
+  if (!collect) setFlagsFromString('--expose-gc');
+  collect ??= runInNewContext('gc') as () => void;
   // With this flag a collection also compacts the heap and returns its pages.
   setFlagsFromString('--optimize-for-size');
-  for (let pass = 0; pass < 2; pass++) collector()();
+  for (let pass = 0; pass < 2; pass++) collect();
   setFlagsFromString('--no-optimize-for-size');
   sizeAfterRelease = process.memoryUsage.rss();
 }

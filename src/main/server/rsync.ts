@@ -4,7 +4,7 @@ import { getDefaultHighWaterMark, type Readable, setDefaultHighWaterMark, type W
 import { text as readAll } from 'node:stream/consumers';
 import { ProblemError } from '../../shared/problem.ts';
 import { missingProgram } from '../../shared/texts/connection.ts';
-import { noteBuffers } from '../platform/memory.ts';
+import { makeRoomForBuffers } from '../platform/memory.ts';
 import { gatherWrites } from './gather-writes.ts';
 import type { Channel } from './link.ts';
 import { quote } from './quote.ts';
@@ -74,6 +74,7 @@ function withLargeBuffers<T>(create: () => T): T {
 
 /** Runs one rsync, whose other end takes over `shell`. */
 export async function runRsync(job: RsyncJob, shell: Shell, signal: AbortSignal): Promise<RsyncResult> {
+  makeRoomForBuffers();
   const env = { ...process.env, LC_ALL: 'C' };
   const child = withLargeBuffers(() =>
     spawn('rsync', argumentsFor(job), { cwd: job.localFolder, env, stdio: Array(6).fill('pipe') }),
@@ -95,10 +96,7 @@ export async function runRsync(job: RsyncJob, shell: Shell, signal: AbortSignal)
   for (const each of [signal, job.cancel]) each?.addEventListener('abort', stop);
 
   const relay = (channel: Channel): void => {
-    const meter = job.throttle.meter((count) => {
-      noteBuffers(count);
-      job.onBytes(count);
-    });
+    const meter = job.throttle.meter(job.onBytes);
     channel.errors.on('data', collect).resume();
     (job.direction === 'up' ? toServer.pipe(meter) : toServer).pipe(channel.input);
     (job.direction === 'down' ? channel.output.pipe(meter) : channel.output).pipe(gatherWrites(fromServer));
