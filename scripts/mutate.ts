@@ -31,6 +31,14 @@ const BREAKAGES: Breakage[] = [
 ];
 
 const sandbox = new Sandbox();
+
+function runTests(file: string, name: string) {
+  const args = ['vitest', 'run', `test/sync/${file}.test.ts`, '-t', name, '--bail=1', '--reporter=json'];
+  const { stdout } = spawnSync('npx', args, { cwd: sandbox.root, encoding: 'utf8', maxBuffer: 1e9 });
+  const count = (outcome: string) => Number(new RegExp(`"num${outcome}Tests":(\\d+)`).exec(stdout)?.[1] ?? 0);
+  return { passed: count('Passed'), failed: count('Failed') };
+}
+
 try {
   execFileSync('rsync', [
     '-a',
@@ -44,14 +52,14 @@ try {
     const path = sandbox.path('src/main', file);
     const source = readFileSync(path, 'utf8');
     if (!source.includes(sound)) throw new Error(`${file} no longer holds: ${sound}`);
+    const control = runTests(test, name);
+    if (control.failed > 0 || control.passed === 0) throw new Error(`"${name}" does not pass with nothing broken.`);
     writeFileSync(
       path,
       source.replace(sound, () => broken),
     );
-    const args = ['vitest', 'run', `test/sync/${test}.test.ts`, '-t', name, '--bail=1', '--reporter=json'];
-    const { stdout } = spawnSync('npx', args, { cwd: sandbox.root, encoding: 'utf8', maxBuffer: 1e9 });
-    // A build that breaks, or a name that matches no test, does not count.
-    const isCaught = /"numFailedTests":[1-9]/.test(stdout);
+    // A build that breaks runs no test, and so does not count.
+    const isCaught = runTests(test, name).failed > 0;
     console.log(`Rule ${rule}: ${what}: ${isCaught ? 'caught' : 'NOT CAUGHT'}`);
     if (!isCaught) process.exitCode = 1;
     writeFileSync(path, source);

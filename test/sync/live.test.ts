@@ -80,6 +80,15 @@ describe('running devices', () => {
       await expect.poll(() => peer.files).toEqual({ 'moved/e/f': 'from A', 'moved/e/g': 'from B' });
   });
 
+  it('finish a rename whose new name is deleted while the move still waits', async () => {
+    const { a, server } = await running(pair({ old: 'moved' }));
+    a.mv('old', 'new');
+    await sleep(200);
+    a.rm('new');
+    await expect.poll(() => server.files).toEqual({});
+    expect(server.history).toEqual(['moved']);
+  });
+
   it('a save every 200 ms on a slow link ends with the last one, and no copies', async () => {
     const world = await linkedPair({ f: 'base' });
     for (const link of [world.linkA, world.linkB]) link.delayMs = 150;
