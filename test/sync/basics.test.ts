@@ -286,6 +286,7 @@ describe('ignoring', () => {
 
   it.each([
     ['plain', '*.log\nbuild/\n!keep.log\n!*.part\n'],
+    ['with CR alone', '*.log\rbuild/\r!keep.log\r!*.part\r'],
     ['with a BOM, CRLF and blank lines', '\uFEFF*.log\r\n\r\nbuild/ \r\n!keep.log\r\n!*.part'],
   ])('follows a .syncboxignore that is %s', async (_form, patterns) => {
     const { server } = await pair({

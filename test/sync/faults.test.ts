@@ -166,6 +166,18 @@ describe('things that happen in mid-transfer', () => {
     ).toEqual([1_000_000, 7]);
   });
 
+  it('a transfer that falls silent on a live link is given up and retried', async () => {
+    const sandbox = testSandbox();
+    const fuse = sandbox.path('fuse');
+    const swallowsOnce = `[ "$1" != --version ] && rm ${fuse} 2>/dev/null && cat 3>&1 >/dev/null`;
+    const { a, server } = await linkedPair({}, before(shims(sandbox, ['rsync'], swallowsOnce)));
+    await a.run();
+    fs.writeFileSync(fuse, '');
+    a.write('f', noise(200_000));
+    await expect.poll(() => server.has('f'), { timeout: 70_000, interval: 250 }).toBe(true);
+    expect(JSON.stringify(await a.call('log.tail', { limit: 20 }))).toMatch(/timeout/);
+  }, 90_000);
+
   it('a large transfer resumes after a cut, in both directions, and an edit sends little', async () => {
     const { a, b, linkA, linkB } = await linkedPair();
     const content = randomBytes(24_000_000);

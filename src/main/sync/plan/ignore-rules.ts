@@ -49,7 +49,8 @@ export class IgnoreRules {
     if (path === IGNORE_FILE) return false;
     if (this.patterns !== '') {
       if (!this.matcher || ++this.answers % ANSWERS_PER_MATCHER === 0) {
-        this.matcher = ignore({ ignorecase: false, allowRelativePaths: true }).add(this.patterns.normalize('NFC'));
+        const lines = this.patterns.normalize('NFC').split(/[\r\n]+/);
+        this.matcher = ignore({ ignorecase: false, allowRelativePaths: true }).add(lines);
       }
       const { ignored, unignored } = this.matcher.test(isFolder ? `${path}/` : path);
       if (ignored || unignored) return ignored;
