@@ -5,6 +5,7 @@ import { appendFileSync, closeSync, createReadStream, openSync, readFileSync, rm
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { Redis } from '../test/harvest/redis.ts';
+import { DesktopApp, noDesktop } from '../test/support/desktop-app.ts';
 import { CLI, Device } from '../test/support/device.ts';
 import { Sandbox } from '../test/support/sandbox.ts';
 
@@ -27,6 +28,21 @@ async function seconds(work: () => Promise<unknown>) {
 function verdict(goal: string, met: boolean) {
   console.log(`${met ? 'Met' : 'MISSED'}: ${goal}`);
   if (!met) process.exitCode = 1;
+}
+
+/** Fills in the form, and returns what presses Start and waits for the first frame that says "Finished". */
+async function prepareInWindow(app: DesktopApp, job: Record<'keysFile' | 'out' | 'redis', string>) {
+  const { page } = app;
+  await app.button('New harvest').click();
+  await page.getByLabel('Redis address').fill(job.redis);
+  await page.getByLabel('Key file').fill(job.keysFile);
+  await page.getByLabel('Output folder').fill(job.out);
+  return async () => {
+    await page.keyboard.press('Enter');
+    await page.evaluate(`new Promise(function look(done) {
+      requestAnimationFrame(() => (document.body.textContent.includes('Finished') ? done() : look(done)));
+    })`);
+  };
 }
 
 /** `npm run bench -- harvest [speed|memory]` */
@@ -91,6 +107,16 @@ export default async function harvest([only]: string[]) {
       console.log(`  xargs -n 5000 redis-cli MGET  ${shown(times.xargs)}`);
       console.log(`  syncbox harvest               ${shown(times.cli)}`);
       console.log(`  through the engine            ${shown(times.engine)}`);
+      if (!noDesktop) {
+        const app = await DesktopApp.launch(device, { tab: 'harvest' });
+        const inWindow = [];
+        for (let turn = 0; turn < RUNS; turn++) {
+          await app.button('Take off the list; the files stay').click();
+          inWindow.push(await afresh(await prepareInWindow(app, { keysFile, out, redis: redis.url })));
+        }
+        console.log(`  in the window                 ${shown(inWindow)}`);
+        await app.electron.close();
+      }
       verdict(`at most half the time of xargs; it took ${Math.round(share * 100)}%`, share <= 0.5);
     }
 

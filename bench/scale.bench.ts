@@ -145,12 +145,26 @@ async function tenDevices(tool: Syncbox) {
   return `30 saves each, back to back: first device done in ${seconds(Math.min(...totals))}, last in ${seconds(Math.max(...totals))}; slowest save ${seconds(Math.max(...times.flat()))}`;
 }
 
+async function idle(tool: Syncbox) {
+  const prepared = tool.sandbox.folder('prepared');
+  const paths = makeFiles(prepared, 10_000);
+  await tool.start();
+  await timeArrival(tool, prepared, paths);
+  // The next two polls of the server still see every file as new.
+  await sleep(150_000);
+  const before = usage(tool.pids.slice(0, 1));
+  await sleep(180_000);
+  const after = usage(tool.pids.slice(0, 1));
+  return `${after.megabytes.toFixed(0)} MB, ${((after.cpuMs - before.cpuMs) / 1800).toFixed(2)}% of a core over 3 minutes`;
+}
+
 const onBothLinks = (name: string, work: (tool: Syncbox, roundTrip: number) => Promise<string>) => ({
   [name]: (tool: Syncbox) => work(tool, 0),
   [`${name}-slow`]: (tool: Syncbox) => work(tool, 40),
 });
 
 const CASES: Record<string, (tool: Syncbox) => Promise<string>> = {
+  idle,
   '100k': (tool) => manyFiles(tool, 100_000),
   ...onBothLinks('flat', flatFolder),
   ...onBothLinks('node_modules', nodeModules),

@@ -30,7 +30,10 @@ async function measure(tool: Tool, saves: number) {
     const before = usage(tool.pids.slice(0, 1));
     await sleep(20_000);
     const after = usage(tool.pids.slice(0, 1));
-    Object.assign(row, { 'Idle memory (MB)': after.megabytes, 'Idle CPU (%)': (after.cpuMs - before.cpuMs) / 200 });
+    Object.assign(row, {
+      'Idle memory (MB)': after.megabytes,
+      'CPU in the 20 s after a start (%)': (after.cpuMs - before.cpuMs) / 200,
+    });
   }
   ({ median: row['Save, loopback: median (ms)'], p95: row['Save, loopback: p95 (ms)'] } = await timeSaves(
     tool,

@@ -4,6 +4,9 @@ import { randomBytes } from 'node:crypto';
 import { appendFileSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { falseNils, FlakyProxy } from '../test/harvest/flaky-proxy.ts';
+import { Job, keysOf } from '../test/harvest/job.ts';
+import { numbered, Redis } from '../test/harvest/redis.ts';
 import { HOUR, m3u, xmltv } from '../test/recorder/support/guides.ts';
 import { DesktopApp } from '../test/support/desktop-app.ts';
 import { Device } from '../test/support/device.ts';
@@ -119,6 +122,38 @@ async function shootTray(desktop: VirtualDesktop) {
   await app.window();
 }
 
+async function recorderViews(device: Device) {
+  await app.openTab('recorder');
+  await app.page.getByLabel('What to record').fill('night');
+  await shows('Night Trains');
+  await shoot('recorder-matches');
+  await choose('Guide');
+  await shoot('recorder-guide');
+  await app.page.getByText('Evening News').click();
+  await shoot('recorder-programme');
+  await app.page.keyboard.press('Escape');
+  await device.ok('reserve', 'record every kitchen science');
+  await choose('Rules');
+  await shoot('recorder-rules');
+}
+
+async function harvestViews() {
+  const [redis, pairs] = [await Redis.start(sandbox), numbered(20_000)];
+  await redis.fill(pairs);
+  const sometimes = falseNils(() => Math.random() < 0.3);
+  const proxy = await FlakyProxy.start(sandbox, redis.port, sometimes);
+  const job = new Job(sandbox, [...keysOf(pairs), 'missing']);
+  await app.openTab('harvest');
+  await app.button('New harvest').click();
+  await app.page.getByLabel('Redis address').fill(proxy.url);
+  await app.page.getByLabel('Key file').fill(job.keysFile);
+  await app.page.getByLabel('Output folder').fill(job.out);
+  await shoot('harvest-start');
+  await app.page.getByRole('button', { name: 'Start', exact: true }).click();
+  await shows('Finished');
+  await shoot('harvest-finished');
+}
+
 async function otherViews(device: Device, other: Device) {
   await device.ok('remove', device.path('Documents/Tax return.pdf'));
   await app.openTab('recorder');
@@ -145,6 +180,8 @@ async function otherViews(device: Device, other: Device) {
   await shootDialog('settings-folders', 'Choose…');
   await shootDialog('settings-ignores', 'Edit…');
   await shootDialog('settings-empty', 'Empty…');
+  await recorderViews(device);
+  await harvestViews();
 
   await device.ok('config', 'set', 'sync.deletions', 'mirror');
   await device.ok('pause');

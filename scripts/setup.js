@@ -12,7 +12,7 @@ const PROGRAMS = {
   // The tests that mount disks need root.
   disks: onLinux && process.getuid() === 0 ? ['mkfs.exfat', 'mount.exfat-fuse'] : [],
   desktop: onLinux ? ['Xvfb', 'dbus-daemon', 'dbus-send', 'dunst', 'xdotool'] : [],
-  screenshots: ['trayer', 'import'],
+  screenshots: ['trayer', 'import', 'Noto Sans CJK JP'],
   installs: ['git', '7za'],
 };
 

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { locate, run, say } from './shell.js';
 
-/** The package that holds a program or library, where it has another name; `null` where there is none. */
+/** The package that holds a program, library or font, where it has another name; `null` where there is none. */
 const PACKAGES = {
   ssh: { 'apt-get': 'openssh-client', dnf: 'openssh-clients', pacman: 'openssh', brew: 'openssh' },
   sshd: { 'apt-get': 'openssh-server', dnf: 'openssh-server', pacman: 'openssh', brew: 'openssh' },
@@ -19,6 +19,7 @@ const PACKAGES = {
   'dbus-send': { 'apt-get': 'dbus', dnf: 'dbus-tools', pacman: 'dbus' },
   '7za': { 'apt-get': 'p7zip-full', dnf: 'p7zip', pacman: '7zip', brew: 'p7zip' },
   import: { 'apt-get': 'imagemagick', dnf: 'ImageMagick', pacman: 'imagemagick' },
+  'Noto Sans CJK JP': { 'apt-get': 'fonts-noto-cjk', dnf: 'google-noto-sans-cjk-fonts', pacman: 'noto-fonts-cjk' },
   'libgtk-3.so.0': { 'apt-get': 'libgtk-3-0t64 | libgtk-3-0', dnf: 'gtk3', pacman: 'gtk3' },
   'libnss3.so': { 'apt-get': 'libnss3', dnf: 'nss', pacman: 'nss' },
   'libasound.so.2': { 'apt-get': 'libasound2t64 | libasound2', dnf: 'alsa-lib', pacman: 'alsa-lib' },
@@ -37,6 +38,7 @@ const INSTALL = {
 const SERVICES = { sshd: ['ssh.socket', 'ssh.service'], 'redis-server': ['redis-server.service'] };
 
 function isPresent(name) {
+  if (name.startsWith('Noto ')) return spawnSync('fc-list', ['--quiet', name]).status === 0;
   if (!name.includes('.so')) return Boolean(locate(name));
   // Without a cache of libraries (NixOS, musl), nothing can be told.
   return spawnSync(locate('ldconfig') ?? 'ldconfig', ['-p'], { encoding: 'utf8' }).stdout?.includes(name) ?? true;
