@@ -12,7 +12,7 @@ import { VirtualDesktop } from '../test/support/virtual-desktop.ts';
 const FILES = 10_000;
 const LOG_LINES = 100_000;
 const OPENINGS = 7;
-/** After a first sync, two polls of the server still see every file as new, and V8 compacts its heaps. */
+/** After a first sync, polls of the server still see every file as new, and V8 compacts its heaps. */
 const SETTLE_SECONDS = 150;
 const IDLE_SECONDS = 120;
 const TICKS_PER_SECOND = 100;

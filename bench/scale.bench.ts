@@ -150,8 +150,8 @@ async function idle(tool: Syncbox) {
   const paths = makeFiles(prepared, 10_000);
   await tool.start();
   await timeArrival(tool, prepared, paths);
-  // The next two polls of the server still see every file as new.
-  await sleep(150_000);
+  // The next three polls of the server still see every file as new.
+  await sleep(200_000);
   const before = usage(tool.pids.slice(0, 1));
   await sleep(180_000);
   const after = usage(tool.pids.slice(0, 1));

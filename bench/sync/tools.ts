@@ -51,6 +51,10 @@ export abstract class Tool {
 
   protected abstract launch(through: (port: number) => Promise<number>): Promise<void>;
 
+  protected sshOptions(port: number) {
+    return `-F none -p ${port} -i ${this.sshd.identity} -o UserKnownHostsFile=${this.knownHosts(port)}`;
+  }
+
   protected knownHosts(port: number) {
     const file = this.sandbox.path('known_hosts');
     fs.writeFileSync(file, `[127.0.0.1]:${port} ${fs.readFileSync(`${this.sshd.hostKeyFile}.pub`)}`);
@@ -146,8 +150,7 @@ class Syncthing extends Tool {
 
 class Unison extends Tool {
   protected async launch(through: (port: number) => Promise<number>) {
-    const port = await through(this.sshd.port);
-    const ssh = `-F none -p ${port} -i ${this.sshd.identity} -o UserKnownHostsFile=${this.knownHosts(port)}`;
+    const ssh = this.sshOptions(await through(this.sshd.port));
     // Without its watcher program, Unison polls once a second.
     const repeat = isInstalled('unison-fsmonitor') ? 'watch' : '1';
     for (const folder of [this.a, this.b]) {
@@ -196,8 +199,27 @@ class Rclone extends Tool {
   }
 }
 
+/** No peer, but a floor: one way only, over a connection that is already open, with no staging, flush or history. */
+class BareRsync extends Tool {
+  private socket = '';
+
+  protected async launch(through: (port: number) => Promise<number>) {
+    const port = await through(this.sshd.port);
+    this.socket = this.sandbox.path(`ssh-${Date.now()}`);
+    this.sandbox.spawn('ssh', [...this.sshOptions(port).split(' '), '-MNS', this.socket, '127.0.0.1']);
+    await until(() => fs.existsSync(this.socket));
+  }
+
+  override async push() {
+    const server = `127.0.0.1:${this.sshd.folder}/`;
+    const options = ['-a', '--delete', '--modify-window=-1', '-e', `ssh -F none -S ${this.socket}`];
+    await promisify(execFile)('rsync', [...options, `${this.a}/`, server]);
+    await promisify(execFile)('rsync', [...options, server, `${this.b}/`]);
+  }
+}
+
 export function isInstalled(program: string) {
   return (process.env.PATH ?? '').split(':').some((folder) => fs.existsSync(join(folder, program)));
 }
 
-export const TOOLS = { syncbox: Syncbox, syncthing: Syncthing, unison: Unison, rclone: Rclone };
+export const TOOLS = { syncbox: Syncbox, syncthing: Syncthing, unison: Unison, rclone: Rclone, rsync: BareRsync };
