@@ -77,6 +77,9 @@ export default async function run(args: string[]) {
     try {
       const row = await measure(new TOOLS[name as keyof typeof TOOLS](sandbox), SAVES[name] ?? 20);
       for (const [work, value] of Object.entries(row)) (table[work] ??= {})[name] = Number(value.toPrecision(3));
+    } catch (error) {
+      console.error(`${name} could not be measured.`, error);
+      process.exitCode = 1;
     } finally {
       await sandbox.dispose();
     }

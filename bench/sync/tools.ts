@@ -38,7 +38,7 @@ export abstract class Tool {
     const stamp = String(Math.random());
     fs.writeFileSync(join(this.a, 'probe'), stamp);
     await this.push();
-    await until(() => fs.readFileSync(join(this.b, 'probe'), 'utf8') === stamp, { timeout: 900_000 });
+    await until(() => fs.readFileSync(join(this.b, 'probe'), 'utf8') === stamp, { timeout: 120_000 });
     await this.settle();
   }
 
@@ -158,7 +158,6 @@ class Unison extends Tool {
         folder,
         `ssh://127.0.0.1/${this.sshd.folder}`,
         '-batch',
-        '-silent',
         '-ignorelocks',
         '-times',
         '-repeat',
@@ -166,9 +165,12 @@ class Unison extends Tool {
         '-sshargs',
         ssh,
       ];
-      this.processes.push(
-        this.sandbox.spawn('unison', args, { env: { PATH: process.env.PATH, HOME: join(folder, '..') } }),
-      );
+      const [home, log] = [join(folder, '..'), join(folder, '../unison.log')];
+      const output = fs.openSync(log, 'w');
+      const env = { PATH: process.env.PATH, HOME: home };
+      this.processes.push(this.sandbox.spawn('unison', args, { env, stdio: ['ignore', output, output] }));
+      // Two first passes at once can end one of them.
+      await until(() => fs.readFileSync(log, 'utf8').includes('Nothing to do'), { timeout: 120_000, every: 100 });
     }
   }
 
