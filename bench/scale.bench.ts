@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Device } from '../test/support/device.ts';
 import { Sandbox, until } from '../test/support/sandbox.ts';
 import { walk } from '../test/sync/support/trees.ts';
-import { allArrived, makeFiles, makeLargeFile, quantile, timeUntil, usage } from './sync/measure.ts';
+import { allArrived, flushDisk, makeFiles, makeLargeFile, quantile, timeUntil, usage } from './sync/measure.ts';
 import { Syncbox } from './sync/tools.ts';
 import { timeArrival, timeChange, timeSaves } from './sync/workloads.ts';
 
@@ -111,6 +111,8 @@ async function besideLargeFile(tool: Syncbox) {
   await tool.start();
   await timeArrival(tool, prepared, paths);
   makeLargeFile(join(prepared, 'large'), 2048);
+  // All three sides share one disk here, so writing this file out would hold up the server's and B's flushes.
+  flushDisk();
   fs.renameSync(join(prepared, 'large'), join(tool.a, 'large'));
   const times = [];
   while (!fs.existsSync(join(tool.b, 'large'))) times.push((await timeSaves(tool, paths, 1, () => sleep(50))).median);
