@@ -300,6 +300,11 @@ describe('ignoring', () => {
     expect(Object.keys(server.files)).toEqual(['.syncboxignore', 'docs/build', 'f.part', 'keep.log']);
   });
 
+  it.each(['Icon[\r]\n', 'Icon\r\r\n'])('takes the CR in %j for part of a name', async (patterns) => {
+    const { server } = await pair({ '.syncboxignore': patterns, 'Icon\r': 'x', Icon: 'x' });
+    expect(Object.keys(server.files)).toEqual(['.syncboxignore', 'Icon']);
+  });
+
   it('halts on an ignore file in another encoding, and sends nothing', async () => {
     const { a, server } = await pair();
     a.write('.syncboxignore', Buffer.from('\uFEFFsecret\n', 'utf16le'));

@@ -49,8 +49,9 @@ export class IgnoreRules {
     if (path === IGNORE_FILE) return false;
     if (this.patterns !== '') {
       if (!this.matcher || ++this.answers % ANSWERS_PER_MATCHER === 0) {
-        const lines = this.patterns.normalize('NFC').split(/[\r\n]+/);
-        this.matcher = ignore({ ignorecase: false, allowRelativePaths: true }).add(lines);
+        // Beside LFs, a CR may be part of a name: macOS has files called "Icon\r".
+        const lines = this.patterns.includes('\n') ? this.patterns : this.patterns.replaceAll('\r', '\n');
+        this.matcher = ignore({ ignorecase: false, allowRelativePaths: true }).add(lines.normalize('NFC'));
       }
       const { ignored, unignored } = this.matcher.test(isFolder ? `${path}/` : path);
       if (ignored || unignored) return ignored;
