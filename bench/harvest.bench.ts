@@ -30,19 +30,12 @@ function verdict(goal: string, met: boolean) {
   if (!met) process.exitCode = 1;
 }
 
-/** Fills in the form, and returns what presses Start and waits for the first frame that says "Finished". */
-async function prepareInWindow(app: DesktopApp, job: Record<'keysFile' | 'out' | 'redis', string>) {
-  const { page } = app;
-  await app.button('New harvest').click();
-  await page.getByLabel('Redis address').fill(job.redis);
-  await page.getByLabel('Key file').fill(job.keysFile);
-  await page.getByLabel('Output folder').fill(job.out);
-  return async () => {
-    await page.keyboard.press('Enter');
-    await page.evaluate(`new Promise(function look(done) {
-      requestAnimationFrame(() => (document.body.textContent.includes('Finished') ? done() : look(done)));
-    })`);
-  };
+/** From Enter in the filled form to the first frame that says "Finished". */
+async function runInWindow({ page }: DesktopApp) {
+  await page.keyboard.press('Enter');
+  await page.evaluate(`new Promise(function look(done) {
+    requestAnimationFrame(() => (document.body.textContent.includes('Finished') ? done() : look(done)));
+  })`);
 }
 
 /** `npm run bench -- harvest [speed|memory]` */
@@ -112,7 +105,8 @@ export default async function harvest([only]: string[]) {
         const inWindow = [];
         for (let turn = 0; turn < RUNS; turn++) {
           await app.button('Take off the list; the files stay').click();
-          inWindow.push(await afresh(await prepareInWindow(app, { keysFile, out, redis: redis.url })));
+          await app.prepareHarvest(redis.url, keysFile, out);
+          inWindow.push(await afresh(() => runInWindow(app)));
         }
         console.log(`  in the window                 ${shown(inWindow)}`);
         await app.electron.close();

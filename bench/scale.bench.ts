@@ -6,7 +6,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Device } from '../test/support/device.ts';
 import { Sandbox, until } from '../test/support/sandbox.ts';
 import { walk } from '../test/sync/support/trees.ts';
-import { allArrived, flushDisk, makeFiles, makeLargeFile, quantile, timeUntil, usage } from './sync/measure.ts';
+import {
+  allArrived,
+  flushDisk,
+  makeFiles,
+  makeLargeFile,
+  quantile,
+  timeUntil,
+  usage,
+  usageOver,
+} from './sync/measure.ts';
 import { Syncbox } from './sync/tools.ts';
 import { timeArrival, timeChange, timeSaves } from './sync/workloads.ts';
 
@@ -154,10 +163,8 @@ async function idle(tool: Syncbox) {
   await timeArrival(tool, prepared, paths);
   // The next three polls of the server still see every file as new.
   await sleep(200_000);
-  const before = usage(tool.pids.slice(0, 1));
-  await sleep(180_000);
-  const after = usage(tool.pids.slice(0, 1));
-  return `${after.megabytes.toFixed(0)} MB, ${((after.cpuMs - before.cpuMs) / 1800).toFixed(2)}% of a core over 3 minutes`;
+  const { megabytes, percent } = await usageOver(tool.pids.slice(0, 1), 180);
+  return `${megabytes.toFixed(0)} MB, ${percent.toFixed(2)}% of a core over 3 minutes`;
 }
 
 const onBothLinks = (name: string, work: (tool: Syncbox, roundTrip: number) => Promise<string>) => ({

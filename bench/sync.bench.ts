@@ -1,9 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Sandbox } from '../test/support/sandbox.ts';
-import { allArrived, makeFiles, makeLargeFile, MIB, usage } from './sync/measure.ts';
+import { allArrived, makeFiles, makeLargeFile, MIB, usageOver } from './sync/measure.ts';
 import { isInstalled, type Tool, TOOLS } from './sync/tools.ts';
 import { timeArrival, timeChange, timeSaves } from './sync/workloads.ts';
 
@@ -30,13 +29,8 @@ async function measure(tool: Tool, saves: number) {
   ({ median: row['Save, 40 ms round trip: median (ms)'] } = await timeSaves(tool, paths, saves));
   await tool.start();
   if (tool.pids.length > 0) {
-    const before = usage(tool.pids.slice(0, 1));
-    await sleep(20_000);
-    const after = usage(tool.pids.slice(0, 1));
-    Object.assign(row, {
-      'Idle memory (MB)': after.megabytes,
-      'CPU in the 20 s after a start (%)': (after.cpuMs - before.cpuMs) / 200,
-    });
+    const { megabytes, percent } = await usageOver(tool.pids.slice(0, 1), 20);
+    Object.assign(row, { 'Idle memory (MB)': megabytes, 'CPU in the 20 s after a start (%)': percent });
   }
   ({ median: row['Save, loopback: median (ms)'], p95: row['Save, loopback: p95 (ms)'] } = await timeSaves(
     tool,

@@ -144,12 +144,9 @@ async function harvestViews() {
   const proxy = await FlakyProxy.start(sandbox, redis.port, sometimes);
   const job = new Job(sandbox, [...keysOf(pairs), 'missing']);
   await app.openTab('harvest');
-  await app.button('New harvest').click();
-  await app.page.getByLabel('Redis address').fill(proxy.url);
-  await app.page.getByLabel('Key file').fill(job.keysFile);
-  await app.page.getByLabel('Output folder').fill(job.out);
+  await app.prepareHarvest(proxy.url, job.keysFile, job.out);
   await shoot('harvest-start');
-  await app.page.getByRole('button', { name: 'Start', exact: true }).click();
+  await app.button('Start').click();
   await shows('Finished');
   await shoot('harvest-finished');
 }

@@ -48,6 +48,14 @@ export function usage(pids: number[]) {
   };
 }
 
+/** The share of a core, in percent, that they use over the next `seconds`, and their megabytes after that. */
+export async function usageOver(pids: number[], seconds: number) {
+  const before = usage(pids);
+  await sleep(seconds * 1000);
+  const { megabytes, cpuMs } = usage(pids);
+  return { megabytes, percent: (cpuMs - before.cpuMs) / (seconds * 10) };
+}
+
 /** Waits until the processes have been all but idle for half a second. */
 export function untilQuiet(pids: number[]) {
   const isQuiet = async () => {

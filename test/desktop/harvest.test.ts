@@ -24,10 +24,7 @@ test.skipIf(noDesktop)('a harvest is started, watched, stopped, resumed and open
   const press = (name: string) => page.getByRole('button', { name, exact: true }).click();
   const opened = await app.watchFileManager();
 
-  await press('New harvest');
-  await page.getByLabel('Redis address').fill(proxy.url);
-  await page.getByLabel('Key file').fill(`${job.keysFile}.gone`);
-  await page.getByLabel('Output folder').fill(job.out);
+  await app.prepareHarvest(proxy.url, `${job.keysFile}.gone`, job.out);
   await page.getByText('More options').click();
   await page.getByLabel('Keys per request').fill('５００');
   await press('Start');

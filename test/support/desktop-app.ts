@@ -52,6 +52,14 @@ export class DesktopApp {
     return app;
   }
 
+  /** Opens the form for a new harvest and fills it in, without starting. */
+  async prepareHarvest(redis: string, keysFile: string, out: string) {
+    await this.button('New harvest').click();
+    await this.page.getByLabel('Redis address').fill(redis);
+    await this.page.getByLabel('Key file').fill(keysFile);
+    await this.page.getByLabel('Output folder').fill(out);
+  }
+
   /** Waits for the window, and makes it `page`. */
   async window() {
     this.page = this.electron.windows()[0] ?? (await this.electron.waitForEvent('window'));
