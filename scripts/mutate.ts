@@ -10,8 +10,9 @@ type Breakage = [rule: number, what: string, file: string, sound: string, broken
 // prettier-ignore
 const BREAKAGES: Breakage[] = [
   [1, 'the server keeps no old version', 'server/scripts/commit.sh', 'hard_link "$@" "$kept/" && ', '', 'history', 'lists versions newest first'],
-  [1, 'the device keeps no old version', 'sync/work/download.ts', "base?.archived ? 'spare' : kind", "'spare'", 'classic', 'what it overwrites can be restored'],
+  [1, 'the device keeps no old version', 'sync/work/install.ts', "base?.archived ? 'spare' : kind", "'spare'", 'classic', 'what it overwrites can be restored'],
   [2, 'a copy counts although its original changed', 'sync/work/download.ts', '.filter(({ item, entry }) => item.server === entry)', '.map((each) => ((each.item.server = each.entry), each))', 'faults', 'rewritten on the server'],
+  [2, 'a new folder brings whatever is in it', 'sync/local/editor.ts', '|| !(copies.has(child) || wanted.has(child))) return false;', '|| !(copies.has(child) || wanted.has(child))) continue;', 'new-folders', 'nobody planned'],
   [2, 'an emptied file is sent at once', 'sync/plan/patience.ts', 'if (!churn || !entry', 'if (churn || !entry', 'live', 'an emptied file is not sent'],
   [3, 'the newer edit simply wins', 'sync/plan/planner.ts', 'conflict: true', 'conflict: false', 'basics', 'keep both everywhere'],
   [3, 'a delete beats an edit', 'sync/plan/planner.ts', 'if (!unchanged || !item.base) {', 'if (!item.base) {', 'planner', 'drops no content'],

@@ -1,11 +1,11 @@
 import type { Activity, SyncStatus } from './control/sync.ts';
-import { counted, type Text, text } from './text.ts';
+import { counted, grouped, type Text, text } from './text.ts';
 
 // Wording that the tray and the window share.
 
 export const fileName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 export const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')));
-export const fileCount = (count: number): Text => text(counted(count, 'file'), `${count.toLocaleString('en')} 件`);
+export const fileCount = (count: number): Text => text(counted(count, 'file'), `${grouped(count)} 件`);
 
 const CHANGES: Record<Activity['change'], Text> = {
   added: text('Added', '追加'),

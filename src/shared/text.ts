@@ -17,9 +17,12 @@ export function chooseLanguage(setting: Language | 'system', locale: string): La
   return /^ja(?![a-z])/i.test(locale) ? 'ja' : 'en';
 }
 
+/** `toLocaleString` would first load locale data, which takes 15 ms and some megabytes. */
+export const grouped = (count: number): string => String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ',');
+
 /** "1 file", "1,200 files". */
 export function counted(count: number, singular: string, plural = `${singular}s`): string {
-  return `${count.toLocaleString('en')} ${count === 1 ? singular : plural}`;
+  return `${grouped(count)} ${count === 1 ? singular : plural}`;
 }
 
 export function formatBytes(bytes: number): string {

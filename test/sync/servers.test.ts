@@ -195,3 +195,12 @@ describe('a server that lies', () => {
     expect(fs.readdirSync(outside)).toEqual([]);
   });
 });
+
+it.each(['aes128-gcm@openssh.com', 'aes128-ctr', 'chacha20-poly1305@openssh.com'])(
+  'many megabytes cross intact with %s, through changes of key',
+  async (cipher) => {
+    const files = { ...numbered(20), large: randomBytes(12_000_000) };
+    const { a, b } = await linkedPair(files, `Ciphers ${cipher}`, 'RekeyLimit 4M');
+    expect(fingerprints(b.folder)).toEqual(fingerprints(a.folder));
+  },
+);

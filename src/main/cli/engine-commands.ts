@@ -22,7 +22,7 @@ function lineCount(value: string): number {
 }
 
 async function run(): Promise<void> {
-  (await import('../platform/memory.ts')).keepHeapSmall();
+  (await import('../platform/memory.ts')).tuneForEngine();
   const { runResidentEngine } = await import('../engine/resident.ts');
   await runResidentEngine(openHome(), (engine) => engine.on('log', printLogLine));
 }

@@ -8,6 +8,8 @@ export interface Channel {
   input: Writable;
   output: Readable;
   errors: Readable;
+  /** For a near server. OpenSSH copies its whole backlog for each packet that adds to it. */
+  sendLessAhead?(): void;
   close(): void;
 }
 

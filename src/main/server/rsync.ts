@@ -4,7 +4,7 @@ import { getDefaultHighWaterMark, type Readable, setDefaultHighWaterMark, type W
 import { text as readAll } from 'node:stream/consumers';
 import { ProblemError } from '../../shared/problem.ts';
 import { missingProgram } from '../../shared/texts/connection.ts';
-import { makeRoomForBuffers } from '../platform/memory.ts';
+import { makeRoomForBuffers, noteSpentBuffers } from '../platform/memory.ts';
 import { gatherWrites } from './gather-writes.ts';
 import type { Channel } from './link.ts';
 import { quote } from './quote.ts';
@@ -64,7 +64,7 @@ function serverCommand(words: string, { serverFolder, bases, direction }: RsyncJ
 /** A child's pipes take no options, and the default buffer is smaller than one ssh packet. */
 function withLargeBuffers<T>(create: () => T): T {
   const usual = getDefaultHighWaterMark(false);
-  setDefaultHighWaterMark(false, 1 << 20);
+  setDefaultHighWaterMark(false, 1 << 17);
   try {
     return create();
   } finally {
@@ -96,14 +96,19 @@ export async function runRsync(job: RsyncJob, shell: Shell, signal: AbortSignal)
   for (const each of [signal, job.cancel]) each?.addEventListener('abort', stop);
 
   const relay = (channel: Channel): void => {
-    const meter = job.throttle.meter(job.onBytes);
+    const isUp = job.direction === 'up';
+    const meter = job.throttle.meter(isUp ? channel.input : fromServer, (count) => {
+      job.onBytes(count);
+      noteSpentBuffers(count);
+    });
     channel.errors.on('data', collect).resume();
-    (job.direction === 'up' ? toServer.pipe(meter) : toServer).pipe(channel.input);
-    (job.direction === 'down' ? channel.output.pipe(meter) : channel.output).pipe(gatherWrites(fromServer));
+    toServer.pipe(isUp ? meter : channel.input);
+    channel.output.pipe(isUp ? fromServer : gatherWrites(meter));
     child.once('exit', () => meter.destroy());
   };
   command.once('data', (words: Buffer) => void shell.become(serverCommand(words.toString(), job)).then(relay, stop));
-  list.end(job.paths.map((path) => `./${path}\0`).join(''));
+  // rsync would take these for comments.
+  list.end(job.paths.map((path) => `${/^[#;]/.test(path) ? './' : ''}${path}\0`).join(''));
 
   try {
     if (signal.aborted || job.cancel?.aborted) stop();

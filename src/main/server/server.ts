@@ -14,6 +14,8 @@ import { parseStatRecords, type StatRecord } from './stat-records.ts';
 const STORE_FORMAT = '1';
 /** Beyond this round trip the server is not on the local network, and compression pays. */
 const DISTANT_MS = 15;
+/** Up to this round trip, a megabyte in flight fills a gigabit link. */
+const NEAR_MS = 8;
 
 /** What `report_facts` found. A flag is present only when it holds. */
 type Facts = Record<'root' | 'store' | 'lock' | 'anchor' | 'anchorStat' | 'rsync' | 'digester', string> &
@@ -135,6 +137,7 @@ export class Server {
     this.warmUp();
     const slow = this.roundTrip > DISTANT_MS || job.throttle.isOn;
     const compress = slow && hasFastCompression(this.localRsync) && hasFastCompression(this.facts.rsync);
+    if (this.roundTrip <= NEAR_MS) (await shell).channel.sendLessAhead?.();
     return runRsync({ ...job, compress }, await shell, this.link.signal);
   }
 }

@@ -1,15 +1,15 @@
-import { spawn } from 'node:child_process';
 import { getCiphers } from 'node:crypto';
-import { connect } from 'node:net';
-import { Duplex } from 'node:stream';
-import ssh2, { type AnyAuthMethod, type CipherAlgorithm, type Client, type ServerHostKeyAlgorithm } from 'ssh2';
+import type { Duplex } from 'node:stream';
+import ssh2, { type AnyAuthMethod, type CipherAlgorithm, type ServerHostKeyAlgorithm } from 'ssh2';
 import { type Problem, ProblemError } from '../../shared/problem.ts';
 import * as texts from '../../shared/texts/connection.ts';
 import type { SshTarget } from './address.ts';
 import { gatherWrites } from './gather-writes.ts';
 import * as hostKeys from './host-keys.ts';
 import type { Channel, Link } from './link.ts';
+import { openChannel } from './ssh-channel.ts';
 import { resolveSshConfig, type SshConfig } from './ssh-config.ts';
+import { dial } from './ssh-wire.ts';
 import { keysToOffer } from './user-keys.ts';
 
 const CONNECT_TIMEOUT_MS = 5000;
@@ -30,23 +30,6 @@ export interface Credentials {
   password?: string;
 }
 
-interface Wire {
-  stream: Duplex;
-  /** What a jump host or proxy complained of. */
-  complaint(): string;
-}
-
-function dial({ host, port, proxy: [program, ...args] = [] }: SshConfig): Wire {
-  if (!program) return { stream: connect({ host, port, noDelay: true }), complaint: () => '' };
-  const child = spawn(program, args);
-  let complaint = '';
-  child.stderr.on('data', (chunk) => (complaint = (complaint + chunk).slice(-500)));
-  const stream = Duplex.from({ readable: child.stdout, writable: child.stdin });
-  child.on('error', (error) => stream.destroy(error));
-  stream.once('close', () => child.kill());
-  return { stream, complaint: () => complaint.trim() };
-}
-
 function passwordMethods(username: string, password: string): AnyAuthMethod[] {
   return [
     { type: 'password', username, password },
@@ -56,21 +39,6 @@ function passwordMethods(username: string, password: string): AnyAuthMethod[] {
       prompt: (_name, _instructions, _language, prompts, answer) => answer(prompts.map(() => password)),
     },
   ];
-}
-
-function openChannel(client: Client, host: string): Promise<Channel> {
-  return new Promise((resolve, reject) => {
-    // The login shell may be fish or tcsh; this much they all understand.
-    client.exec('exec sh', (error, stream) => {
-      if (error) return reject(new ProblemError(texts.channelRefused(host, error.message)));
-      stream.on('error', () => {});
-      const close = (): void => {
-        stream.unpipe().resume().end();
-        stream.close();
-      };
-      resolve({ input: stream, output: stream, errors: stream.stderr, close });
-    });
-  });
 }
 
 /** Any byte counts as a sign of life: on a full, slow link the answer to a keepalive queues behind the data. */
@@ -97,7 +65,10 @@ function logIn(
   };
   const client = new ssh2.Client();
   const life = new AbortController();
-  const wire = dial(config);
+  let cipher = '';
+  client.on('handshake', ({ sc }) => (cipher = sc.cipher));
+  // Only with these ciphers does ssh2 keep no part of what it is given.
+  const wire = dial(config, () => cipher.includes('-gcm@'));
   let connected = false;
   const close = (reason: Problem = texts.connectionLost('')): void => {
     clearTimeout(timer);

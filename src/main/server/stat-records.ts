@@ -46,6 +46,11 @@ export function relativePath(name: string): string {
   return name === '.' ? '' : name.replace(/^\.\//, '');
 }
 
+/** What `describe` prints for a name that still has this stamp. */
+export function asDescribed(stamp: string | undefined, path: string): string {
+  return `//|${stamp}|./${path}\n`;
+}
+
 export function parseStatRecord(record: Buffer): StatRecord | undefined {
   const stampStart = record.indexOf(0x7c) + 1;
   let nameStart = stampStart;

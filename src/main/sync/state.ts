@@ -152,8 +152,9 @@ export class State {
         else drop.run(path);
       }
       this.write('sync', this.notes);
-      const add = this.database.prepare('INSERT INTO activity (activity) VALUES (?)');
-      for (const activity of this.unsavedActivity) add.run(JSON.stringify(activity));
+      this.database
+        .prepare('INSERT INTO activity (activity) SELECT value FROM json_each(?)')
+        .run(JSON.stringify(this.unsavedActivity));
       this.database.exec(`DELETE FROM activity WHERE id <= (SELECT max(id) FROM activity) - ${ACTIVITY_KEPT}`);
     });
     tree?.unsaved.clear();

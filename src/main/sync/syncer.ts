@@ -6,7 +6,7 @@ import { type Problem, ProblemError, problemOf } from '../../shared/problem.ts';
 import { OFFLINE_CODES } from '../../shared/texts/connection.ts';
 import * as texts from '../../shared/texts/sync.ts';
 import type { FeatureContext } from '../platform/feature.ts';
-import { releaseMemory } from '../platform/memory.ts';
+import { expectWork, releaseMemory } from '../platform/memory.ts';
 import { tryProcessLock } from '../platform/process-lock.ts';
 import type { Item } from './plan/tree.ts';
 import { Replica } from './replica.ts';
@@ -294,17 +294,23 @@ export class Syncer {
     }
   }
 
+  /** What the start left behind goes at once; later work is often followed by more. */
+  private releaseMemoryWhenIdle({ state }: SyncStatus): void {
+    clearTimeout(this.idleTimer);
+    if (state === 'syncing' || !this.context.resident) return expectWork();
+    this.idleTimer = setTimeout(releaseMemory, this.idleTimer ? IDLE_AFTER_MS : 0).unref();
+  }
+
   private publishSoon(): void {
     if (this.isClosed) return;
     this.statusTimer ??= setTimeout(() => {
       this.statusTimer = undefined;
       const status = this.status();
       this.reporting.onStatus(status);
+      this.releaseMemoryWhenIdle(status);
       const json = JSON.stringify(status);
       if (json === this.published) return;
       this.published = json;
-      clearTimeout(this.idleTimer);
-      if (status.state !== 'syncing') this.idleTimer = setTimeout(releaseMemory, IDLE_AFTER_MS).unref();
       this.context.emit('sync.status', status);
     }, STATUS_EVERY_MS);
   }

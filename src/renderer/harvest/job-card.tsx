@@ -2,8 +2,8 @@ import { FolderOpen, Pencil, Play, Square, X } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useId, useState } from 'preact/hooks';
 import type { HarvestCounts, HarvestJob } from '../../shared/harvest.ts';
-import { type Text, text } from '../../shared/text.ts';
-import { grouped, progressLine } from '../../shared/texts/harvest.ts';
+import { grouped, type Text, text } from '../../shared/text.ts';
+import { progressLine } from '../../shared/texts/harvest.ts';
 import {
   Badge,
   Button,

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { grouped } from '../../shared/texts/harvest.ts';
+import { grouped } from '../../shared/text.ts';
 import { useText } from '../kit/index.ts';
 
 const MOST_BARS = 40;

@@ -1,8 +1,5 @@
 import type { HarvestCounts, HarvestProgress, HarvestResult } from '../harvest.ts';
-import { type Text, text } from '../text.ts';
-
-/** `toLocaleString` would first load locale data, which takes as long as reading 20,000 keys. */
-export const grouped = (count: number): string => String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ',');
+import { grouped, type Text, text } from '../text.ts';
 
 /** At most four digits: 950, 12k, 3.4M. */
 export function brief(count: number): string {

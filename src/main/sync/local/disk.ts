@@ -1,6 +1,17 @@
 import { execFile } from 'node:child_process';
 import { createHash, hash } from 'node:crypto';
-import { closeSync, constants, fsync, lstatSync, openSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
+import {
+  closeSync,
+  constants,
+  fstatSync,
+  fsync,
+  lstatSync,
+  openSync,
+  readFileSync,
+  readlinkSync,
+  readSync,
+  type Stats,
+} from 'node:fs';
 import { open } from 'node:fs/promises';
 import { promisify } from 'node:util';
 import { kindOf } from '../../server/stat-records.ts';
@@ -42,6 +53,27 @@ export function readSmall(file: string, kind: Entry['kind']): Buffer {
   const descriptor = openSync(file, READ_FLAGS);
   try {
     return readFileSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Serves one read after another, so that hashing many files leaves no garbage. */
+const scratch = Buffer.allocUnsafeSlow(256 * 1024);
+
+/**
+ * A small file or a link, and what it was just after the read. `content` holds only until the next call, and is
+ * whole only if the two agree on the size.
+ */
+export function readAndLook(file: string, { kind, size }: Entry): { content: Buffer; stats: Stats } {
+  if (kind === 'link') return { content: readlinkSync(file, 'buffer'), stats: lstatSync(file) };
+  const buffer = size <= scratch.length ? scratch : Buffer.allocUnsafe(size);
+  const descriptor = openSync(file, READ_FLAGS);
+  try {
+    let length = 0;
+    for (let count = 1; count > 0 && length < size; length += count)
+      count = readSync(descriptor, buffer, length, size - length, null);
+    return { content: buffer.subarray(0, length), stats: fstatSync(descriptor) };
   } finally {
     closeSync(descriptor);
   }

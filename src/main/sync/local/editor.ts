@@ -3,12 +3,14 @@ import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Home } from '../../platform/home.ts';
 import { versionName, type VersionKind } from '../history/versions.ts';
-import { type Entry, type Item, type Tree } from '../plan/tree.ts';
+import { composed, type Entry, type Item, type Tree } from '../plan/tree.ts';
 import { codeOf, entryOf, statOf } from './disk.ts';
 import type { LocalRoot } from './root.ts';
 
 const ABANDONED_AFTER_MS = 24 * 3600_000;
 const SPARE_KEPT_MS = 30_000;
+const UMASK = process.umask();
+const SETGID = 0o2000;
 
 /** The disk is not as the plan saw it. Nothing was changed. */
 export class Outdated extends Error {}
@@ -33,6 +35,10 @@ function canRenameBetween(folder: string, other: string): boolean {
 /** Where staging and the device's own history are: on the synced folder's disk. */
 export function workFolderFor(home: Home, folder: string): string {
   return canRenameBetween(home.device, folder) ? home.device : join(folder, '.syncbox-work');
+}
+
+function modeOfNew(folder: Item): number {
+  return (folder.server?.mode ?? 0o755) | 0o700;
 }
 
 /** Makes every change to the local folder: checked just before, whole or not at all, keeping what it replaces. */
@@ -66,20 +72,48 @@ export class Editor {
     if (!folder?.parent || folder.local?.kind === 'folder') return;
     this.makeFolder(folder.parent);
     this.expect(folder, undefined);
-    fs.mkdirSync(this.root.fileOf(folder), { mode: (folder.server?.mode ?? 0o755) | 0o700 });
+    fs.mkdirSync(this.root.fileOf(folder), { mode: modeOfNew(folder) });
     this.note(folder, folder.nameOn('local'));
   }
 
-  /** Renames a staged file into place, provided that the name still shows `expected`. */
+  /**
+   * Renames a staged folder into place, provided that it holds `copies` and nothing else, and that the name is free.
+   * Otherwise it changes nothing, and says so.
+   */
+  placeFolder(top: Item, staged: string, copies: Map<Item, Entry>): boolean {
+    const file = this.root.fileOf(top);
+    const wanted = new Set([...copies.keys()].flatMap((item) => item.ancestors()));
+    const folders = new Map([[top, staged]]);
+    try {
+      for (const [folder, path] of folders) {
+        for (const name of fs.readdirSync(path)) {
+          const child = folder.children?.get(composed(name));
+          if (child?.server?.name !== name || !(copies.has(child) || wanted.has(child))) return false;
+          if (!copies.has(child)) folders.set(child, `${path}/${name}`);
+        }
+        setMode(path, modeOfNew(folder) & ~UMASK);
+      }
+      // Only a folder made in place inherits its group.
+      if (fs.lstatSync(dirname(file)).mode & SETGID) return false;
+      this.expect(top, undefined);
+      fs.renameSync(staged, file);
+    } catch {
+      return false;
+    }
+    for (const folder of folders.keys()) this.note(folder, folder.nameOn('local'));
+    for (const [item, copy] of copies) this.tree.set(item, 'local', copy);
+    return true;
+  }
+
+  /** Renames a staged file into place, provided that the name still shows `expected`. `copy` is the file, if known. */
   place(
     item: Item,
     staged: string,
-    hash: string | undefined,
+    copy: Entry | undefined,
     expected: Entry | undefined,
     keeping: Keeping,
   ): Entry | undefined {
     const [file, name] = [this.root.fileOf(item), item.nameOn('local')];
-    const stagedStats = fs.lstatSync(staged);
     this.expect(item, expected);
     if (expected) {
       const kept = this.placeToKeep(item, expected, keeping);
@@ -92,7 +126,7 @@ export class Editor {
       }
     }
     fs.renameSync(staged, file);
-    return this.note(item, name, hash, stagedStats);
+    return this.note(item, name, copy);
   }
 
   remove(item: Item, expected: Entry, keeping: Keeping): void {
@@ -113,7 +147,7 @@ export class Editor {
     if (!changesOnlyCase) this.expect(to, undefined);
     fs.renameSync(this.root.fileOf(from), this.root.fileOf(to));
     this.tree.relocate(from, to, 'local', { ...entry, name });
-    this.note(to, name, entry.hash, { ino: entry.inode, size: entry.size, mtimeMs: entry.mtime });
+    this.note(to, name, entry);
   }
 
   retouch(item: Item, expected: Entry, mode: number, mtime: number): Entry | undefined {
@@ -143,16 +177,11 @@ export class Editor {
       throw new Outdated();
   }
 
-  /** Enters what is there now into the tree. `hash` holds only if it still looks like `known`. */
-  private note(
-    item: Item,
-    name: string,
-    hash?: string,
-    known?: Pick<fs.Stats, 'ino' | 'size' | 'mtimeMs'>,
-  ): Entry | undefined {
+  /** Enters what is there now into the tree. It has the hash of `known` only if it still looks like that. */
+  private note(item: Item, name: string, known?: Entry): Entry | undefined {
     const stats = statOf(`${this.root.fileOf(item.parent ?? item)}/${name}`);
     const entry = stats && entryOf(name, stats);
-    if (entry && entry.size === known?.size && entry.mtime === known.mtimeMs) entry.hash = hash;
+    if (entry && entry.size === known?.size && entry.mtime === known.mtime) entry.hash = known.hash;
     this.tree.set(item, 'local', entry);
     return entry;
   }

@@ -2,9 +2,9 @@ import { accessSync, constants, readdirSync } from 'node:fs';
 import { messageOf } from '../../../shared/problem.ts';
 import * as texts from '../../../shared/texts/sync.ts';
 import { Observer, type Observing, type Sighting, type Unusable } from '../plan/observer.ts';
-import { composed, type Entry, type Item, type Tree } from '../plan/tree.ts';
+import { composed, type Entry, isSameStat, type Item, type Tree } from '../plan/tree.ts';
 import { forEachInSlices } from '../time-slices.ts';
-import { codeOf, entryOf, hashOf, readSmall, statOf } from './disk.ts';
+import { codeOf, entryOf, hashOf, readAndLook, statOf } from './disk.ts';
 import { clockTick, type LocalRoot } from './root.ts';
 
 /** How far a hint asks to look: at a name, at a folder's direct contents too, or at all below it. */
@@ -60,17 +60,13 @@ export class Scanner {
     if (isFull) this.observer.isLive = true;
   }
 
-  /** Reads and hashes a small file or a link. Nothing, if it is no longer `entry`. */
+  /** Reads and hashes a small file or a link. Nothing, if it is no longer `entry`. The next read overwrites the result. */
   read(item: Item, entry: Entry): Buffer | undefined {
     const startedAt = Date.now();
     try {
-      const content = readSmall(this.root.fileOf(item), entry.kind);
-      const hash = hashOf(content);
-      if (
-        content.length === entry.size &&
-        hash === (entry.hash ?? hash) &&
-        this.root.shows(item, { ...entry, unsure: false })
-      ) {
+      const { content, stats } = readAndLook(this.root.fileOf(item), entry);
+      const [hash, found] = [hashOf(content), entryOf(entry.name, stats)];
+      if (content.length === entry.size && hash === (entry.hash ?? hash) && found && isSameStat(found, entry)) {
         entry.hash = hash;
         if (Math.abs(startedAt - entry.ctime) < clockTick(entry)) this.checkAgainLater(item, entry);
         return content;
@@ -146,6 +142,8 @@ export class Scanner {
     for (const [folder, deep] of listings) {
       if (!this.tree.isFolderOn(folder, 'local')) continue;
       const path = this.root.fileOf(folder);
+      // This listing answers a hint that came since the scan began, as one does for each folder that is newly watched.
+      if (this.hints.get(folder.pathOn('local')) === 'contents') this.hints.set(folder.pathOn('local'), 'name');
       const sightings: Sighting[] = [];
       for (const name of this.namesIn(folder, path) ?? []) {
         const sighting = this.sight(path, name, true);

@@ -43,6 +43,7 @@ export class Observer {
     const name = composed(sighting.name);
     const path = childPath(folderPath, name);
     if (rules.ignores(path, sighting.kind === 'unusable' ? sighting.isFolder : sighting.kind === 'folder')) {
+      tree.hidesIgnored.add(folder);
       const known = folder.children?.get(name);
       if (known && known.faults?.[this.side] !== 'ignored') {
         tree.forget(known);

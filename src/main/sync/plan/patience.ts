@@ -28,6 +28,11 @@ export function nextChurn(
   return { first, last: at, count, growing: grew };
 }
 
+/** Whether it is too old to delay anything, or to count towards the next change. */
+export function isStale(churn: Churn | undefined, now: number): boolean {
+  return churn !== undefined && now - churn.last > 2000;
+}
+
 /** Such a file is about to be renamed over the real one. */
 function looksTemporary({ name, parent }: Item): boolean {
   if (/^\.|te?mp|^sed\w{6}$/i.test(name)) return true;

@@ -135,6 +135,8 @@ export class Tree {
   readonly unplanned = new Set<Item>();
   readonly unsaved = new Map<string, Item>();
   readonly faulty = new Set<Item>();
+  /** Folders in which either side was seen to have an ignored name. */
+  readonly hidesIgnored = new WeakSet<Item>();
   /** Agreed files and links. */
   fileCount = 0;
   onLocalChange?: (item: Item) => void;

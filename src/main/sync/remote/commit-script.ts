@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { here, quote } from '../../server/quote.ts';
+import { asDescribed } from '../../server/stat-records.ts';
 import { versionName, type VersionKind } from '../history/versions.ts';
 import { FLUSH_SINGLY_UP_TO } from '../local/disk.ts';
 import { childPath, type Entry, type Item } from '../plan/tree.ts';
@@ -144,7 +145,7 @@ export class CommitScript {
   /** Defines the functions that `commit` calls. */
   toString(): string {
     const paths = [...this.expected.keys()];
-    const stamps = [...this.expected].map(([path, entry]) => (entry ? `//|${entry.stamp}|./${path}\n` : ''));
+    const stamps = [...this.expected].map(([path, entry]) => (entry ? asDescribed(entry.stamp, path) : ''));
     const folders = [...this.realFolders].map((folder) => here(folder.pathOn('server')));
     const commands = [...this.commands].map(
       ([command, names]) => `cd "$root" && ${[command, ...names.map(here)].join(' ')} || outcome=partial`,

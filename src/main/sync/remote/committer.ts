@@ -64,12 +64,10 @@ export class Committer {
         }
         this.waitingSince = undefined;
         if (answer === 'done') {
-          const [epoch, isWhole, results] = [
-            this.server.facts.epoch ?? '',
-            outcome === 'whole',
-            parseStatRecords(output),
-          ];
-          this.follower.applyOwn({ ...header, epoch, number: Number(number), isWhole, results });
+          const [epoch, isWhole] = [this.server.facts.epoch ?? '', outcome === 'whole'];
+          const record = { ...header, epoch, number: Number(number), isWhole };
+          if (!this.follower.hasApplied(record))
+            this.follower.applyOwn({ ...record, results: parseStatRecords(output) });
           return isWhole ? { outcome: 'whole', errors } : { outcome: 'partial', errors: await this.explain(errors) };
         }
         if (answer !== 'changed') return { outcome: 'failed', errors: await this.explain(errors) };

@@ -2,7 +2,7 @@ import { ProblemError } from '../../../shared/problem.ts';
 import { connectionLost } from '../../../shared/texts/connection.ts';
 import { serverFolderMissing } from '../../../shared/texts/sync.ts';
 import type { Server } from '../../server/server.ts';
-import type { Notes } from '../state.ts';
+import type { Cursor, Notes } from '../state.ts';
 import type { RecordApplier } from './apply-record.ts';
 import { JournalReader, type JournalRecord } from './journal.ts';
 
@@ -62,6 +62,11 @@ export class Follower {
     // A number without a record is a commit under way or, if it stays so, one that was killed.
     this.missing = { number: head, timesSeen: this.missing.number === head ? this.missing.timesSeen + 1 : 1 };
     if (this.missing.timesSeen === 2) this.listener.onGap();
+  }
+
+  /** Whether this very record is the last one that the journal brought. */
+  hasApplied({ number, id }: Cursor): boolean {
+    return this.notes.cursor?.number === number && this.notes.cursor.id === id;
   }
 
   applyOwn(record: JournalRecord): void {

@@ -72,13 +72,17 @@ function parseRecord(bytes: Buffer): JournalRecord | undefined {
 /** Cuts a stream into records. One that is torn or malformed is skipped, and so shows as a gap in the numbers. */
 export class JournalReader {
   private unread = '\n';
+  /** The end of `unread`, kept apart because a look at the whole would copy it for each chunk. */
+  private tail = '\n';
 
   push(chunk: Buffer): JournalRecord[] {
     const records: JournalRecord[] = [];
-    const searched = Math.max(0, this.unread.length - 16);
     // latin1 maps bytes to characters one to one.
-    this.unread += chunk.toString('latin1');
-    if (!END.test(this.unread.slice(searched))) {
+    const text = chunk.toString('latin1');
+    const recent = this.tail + text;
+    this.unread += text;
+    this.tail = recent.slice(-16);
+    if (!END.test(recent)) {
       if (this.unread.length > MAX_RECORD_BYTES) this.unread = '';
       return records;
     }

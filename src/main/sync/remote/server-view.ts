@@ -1,5 +1,6 @@
 import { here, inArgumentBatches } from '../../server/quote.ts';
 import type { Server } from '../../server/server.ts';
+import { asDescribed } from '../../server/stat-records.ts';
 import { Observer, type Observing, type Sighting } from '../plan/observer.ts';
 import { childPath, composed, type Entry, type Item, type Tree } from '../plan/tree.ts';
 import { forEachInSlices } from '../time-slices.ts';
@@ -99,6 +100,15 @@ export class ServerView {
       true,
     );
     await this.list([...respelled], false);
+  }
+
+  /** The same as `examine` for files that are expected to be as known, and much less work if they are. */
+  async confirm(files: readonly { item: Item; entry: Entry }[]): Promise<void> {
+    const paths = files.map(({ item }) => item.pathOn('server'));
+    const expected = files.map(({ entry }, index) => asDescribed(entry.stamp, paths[index] ?? '')).join('');
+    const commands = inArgumentBatches(paths).map((batch) => `describe ${batch.map(here).join(' ')}`);
+    const { output } = await this.server.run(`cd "$root" && ${commands.join(' && ')}`);
+    if (!output.equals(Buffer.from(expected))) await this.examine(paths);
   }
 
   /** Finds what changed by other means than ours: the classic script, or an edit on the server itself. */

@@ -49,6 +49,8 @@ export interface Context {
   deviceId: string;
   throttles: Record<'up' | 'down', Throttle>;
   reporter: Reporter;
+  /** Settles when the last upload of small files that was started is off the wire. */
+  lastBatchSent?: Promise<unknown>;
 }
 
 /** `releaseLane` lets the next job of its kind start while this one finishes. */

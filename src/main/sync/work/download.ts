@@ -1,107 +1,24 @@
 import * as fs from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { messageOf } from '../../../shared/problem.ts';
 import * as texts from '../../../shared/texts/sync.ts';
 import type { RsyncResult } from '../../server/rsync.ts';
-import { kindOf } from '../../server/stat-records.ts';
-import { flush, hashLarge, hashOf, readSmall, statOf } from '../local/disk.ts';
-import { inSeconds, type Keeping, Outdated, setMode } from '../local/editor.ts';
-import { conflictName } from '../plan/conflict-names.ts';
-import type { Entry, Item } from '../plan/tree.ts';
-import { UNKNOWN_AUTHOR } from '../remote/commit-script.ts';
+import { entryOf, flush, hashLarge, hashOf, readSmall, statOf } from '../local/disk.ts';
+import { inSeconds, setMode } from '../local/editor.ts';
+import type { Item } from '../plan/tree.ts';
 import { forEachInSlices, timeSlices } from '../time-slices.ts';
-import {
-  type Context,
-  describeTransfer,
-  flushingMeanwhile,
-  type Happening,
-  type Job,
-  type StepOf,
-  type Task,
-} from './context.ts';
+import { type Context, describeTransfer, flushingMeanwhile, type Job, type StepOf } from './context.ts';
 import { identifyOnServer, isLarge } from './identify.ts';
+import { type Download, install } from './install.ts';
 
-interface Download {
-  task: Task<StepOf<'copy'>>;
-  item: Item;
-  entry: Entry;
-  /** Absolute. */
-  staged: string;
-}
-
-/** Runs a change to the local folder. If the disk has moved on, the item is looked at again. */
-export function editLocally({ scanner }: Context, task: Task, edit: () => void): void {
+async function installOrFail(
+  context: Context,
+  downloads: Download[],
+  batch: string | undefined,
+  stage: () => Promise<Download[]>,
+): Promise<void> {
   try {
-    edit();
-  } catch (error) {
-    scanner.doubt(task.item);
-    if (!(error instanceof Outdated)) task.problem = texts.transferFailed(task.item.path, 'local', messageOf(error));
-  }
-}
-
-/** What the agreed file is kept as when it loses its name here. */
-export function keepingFor({ base }: Item, kind: 'replaced' | 'removed'): Keeping {
-  return { as: base?.archived ? 'spare' : kind, author: base?.server.author ?? UNKNOWN_AUTHOR };
-}
-
-/** Flushes checked downloads, renames them into place, and agrees on them once that too is on the disk. */
-async function install(context: Context, downloads: Download[]): Promise<void> {
-  const { tree, root, editor, reporter, device } = context;
-  await flush(
-    downloads.filter(({ entry }) => entry.kind === 'file').map(({ staged }) => staged),
-    root.path,
-  );
-  context.server.link.signal.throwIfAborted();
-  root.verify();
-  const placed: [Item, Entry, Entry][] = [];
-  const happenings: Happening[] = [];
-  const changedFolders = new Set<Item>();
-  await forEachInSlices(downloads, ({ task, item, entry, staged }) =>
-    editLocally(context, task, () => {
-      if (item.server !== entry) return;
-      editor.makeFolder(entry.kind === 'folder' ? item : item.parent);
-      for (const folder of [...item.ancestors(), tree.root]) {
-        changedFolders.add(folder);
-        if (folder.base) break;
-      }
-      if (entry.kind === 'folder') return;
-      const copy = task.step.conflict ? conflictName(item, device, new Date()) : undefined;
-      const local = editor.place(
-        item,
-        staged,
-        entry.hash,
-        task.local,
-        copy ? { as: 'sibling', name: copy } : keepingFor(item, 'replaced'),
-      );
-      if (local)
-        placed.push([item, local.hash ? local : { ...local, size: entry.size, ctime: 0, hash: entry.hash }, entry]);
-      if (copy) {
-        context.scanner.hint(join(dirname(item.pathOn('local')), copy));
-        reporter.conflict(item.path, copy);
-      }
-      happenings.push({
-        path: item.path,
-        direction: 'down',
-        change: task.local ? 'changed' : 'added',
-        device: entry.author,
-      });
-    }),
-  );
-  await flush(
-    [...changedFolders].map((folder) => root.fileOf(folder)),
-    root.path,
-  );
-  for (const [item, local, server] of placed) {
-    server.content = undefined;
-    tree.setBase(item, { local, server });
-  }
-  reporter.done(happenings);
-}
-
-async function installOrFail(context: Context, downloads: Download[], stage: () => Promise<Download[]>): Promise<void> {
-  try {
-    await install(context, await stage());
+    await install(context, await stage(), batch);
   } catch (error) {
     // Only the disk's own errors, such as being full, are the files' problem.
     if (!(error instanceof Error && 'syscall' in error)) throw error;
@@ -111,17 +28,20 @@ async function installOrFail(context: Context, downloads: Download[], stage: () 
 
 /** Folders, and small files whose content came with the journal. */
 export const downloadInline: Job<StepOf<'copy'>> = async (context, tasks) => {
-  const downloads = tasks.flatMap((task) =>
+  const downloads = tasks.flatMap((task): Download[] =>
     task.server ? [{ task, item: task.item, entry: task.server, staged: context.editor.newStagingName() }] : [],
   );
-  await installOrFail(context, downloads, async () => {
-    await forEachInSlices(downloads, ({ entry, staged }) => {
+  await installOrFail(context, downloads, undefined, async () => {
+    await forEachInSlices(downloads, (download) => {
+      const { entry, staged } = download;
       if (!entry.content) return;
       fs.writeFileSync(staged, entry.content, { mode: entry.mode });
       setMode(staged, entry.mode);
       fs.utimesSync(staged, new Date(), inSeconds(entry.mtime));
+      download.copy = entryOf(entry.name, fs.lstatSync(staged));
+      if (download.copy) download.copy.hash = entry.hash;
     });
-    return downloads.filter(({ entry }) => entry.content || entry.kind === 'folder');
+    return downloads.filter(({ entry, copy }) => copy || entry.kind === 'folder');
   });
   for (const { staged } of downloads) if (statOf(staged)) fs.rmSync(staged);
 };
@@ -156,16 +76,16 @@ async function verify(
   batch: string,
   { outcome, errors }: RsyncResult,
 ): Promise<Download[]> {
-  const staged = new Set<Download>();
   const checked = new Set<string>();
   const checkStaged = (download: Download): void => {
-    const stats = isInsideStaging(download.staged, batch, checked) ? statOf(download.staged) : undefined;
-    if (stats && kindOf(stats.mode) === download.entry.kind && stats.size === download.entry.size) staged.add(download);
+    const { entry, staged } = download;
+    const stats = isInsideStaging(staged, batch, checked) ? statOf(staged) : undefined;
+    const copy = stats && entryOf(entry.name, stats);
+    if (copy?.kind === entry.kind && copy.size === entry.size) download.copy = copy;
   };
-  const paths = downloads.map((download) => download.staged.slice(batch.length + 1));
   await Promise.all([
     outcome === 'whole'
-      ? context.view.examine(paths)
+      ? context.view.confirm(downloads)
       : identifyOnServer(
           context,
           downloads.map(({ task }) => task),
@@ -175,19 +95,38 @@ async function verify(
   const intact: Download[] = [];
   const breathe = timeSlices();
   for (const download of downloads.filter(({ item, entry }) => item.server === entry)) {
-    const { entry, task } = download;
-    if (staged.has(download) && (outcome !== 'whole' || !entry.hash)) {
-      const hash = isLarge(entry)
-        ? await hashLarge(download.staged, context.server.link.signal)
-        : hashOf(readSmall(download.staged, entry.kind));
-      if (outcome === 'whole') entry.hash = hash;
-      if (entry.hash !== hash) staged.delete(download);
+    const { entry, task, copy, staged } = download;
+    if (copy && outcome === 'whole' && entry.hash) copy.hash = entry.hash;
+    else if (copy) {
+      copy.hash = isLarge(entry)
+        ? await hashLarge(staged, context.server.link.signal)
+        : hashOf(readSmall(staged, entry.kind));
+      if (outcome === 'whole') entry.hash = copy.hash;
       await breathe();
     }
-    if (staged.has(download)) intact.push(download);
+    if (copy && copy.hash === entry.hash) intact.push(download);
     else task.problem ??= texts.transferFailed(download.item.path, 'local', errors);
   }
   return intact;
+}
+
+/**
+ * What to ask rsync for. It checks each file that arrives against every name asked for, so a folder that is wanted
+ * whole is asked for as one: a path with a final slash.
+ */
+function namesToRequest({ tree }: Context, downloads: Download[]): string[] {
+  const counts = new Map<Item | undefined, number>();
+  for (const { item } of downloads) counts.set(item.parent, (counts.get(item.parent) ?? 0) + 1);
+  const isWhole = (folder: Item): boolean =>
+    !folder.local &&
+    // In its checks rsync takes these for patterns.
+    !/[*?[\\]/.test(folder.path) &&
+    folder !== tree.root &&
+    counts.get(folder) === folder.children?.size &&
+    !tree.hidesIgnored.has(folder);
+  const nameOf = ({ item }: Download): string =>
+    item.parent && isWhole(item.parent) ? `${item.parent.pathOn('server')}/` : item.pathOn('server');
+  return [...new Set(downloads.map(nameOf))];
 }
 
 export const downloadWithRsync: Job<StepOf<'copy'>> = async (context, tasks, releaseLane) => {
@@ -200,11 +139,19 @@ export const downloadWithRsync: Job<StepOf<'copy'>> = async (context, tasks, rel
   const batch = resumes ? join(top, 'attempt') : top;
   const downloads = tasks.flatMap((task) =>
     task.server
-      ? [{ task, item: task.item, entry: task.server, staged: `${batch}/${task.item.pathOn('server')}` }]
+      ? [
+          {
+            task,
+            item: task.item,
+            entry: task.server,
+            staged: `${batch}/${task.item.pathOn('server')}`,
+            copy: undefined,
+          },
+        ]
       : [],
   );
 
-  await installOrFail(context, downloads, async () => {
+  await installOrFail(context, downloads, batch, async () => {
     const bases = [
       ...(resumes ? [keepForResuming(top, firstPath)] : []),
       ...(tasks.some((task) => task.local?.kind === 'file') ? [root.path] : []),
@@ -215,7 +162,9 @@ export const downloadWithRsync: Job<StepOf<'copy'>> = async (context, tasks, rel
         direction: 'down',
         localFolder: batch,
         serverFolder: server.facts.root,
-        paths: downloads.map(({ staged }) => staged.slice(batch.length + 1)),
+        // With a basis here, a server could probe any file under a name that rsync accepts.
+        paths:
+          bases.length > 0 ? downloads.map(({ item }) => item.pathOn('server')) : namesToRequest(context, downloads),
         bases,
         throttle: context.throttles.down,
         onBytes,

@@ -17,7 +17,7 @@ export interface Lane {
 }
 
 const MB = 1024 * 1024;
-const uploadBatch: Lane = { job: uploadWithRsync, files: 1500, bytes: 32 * MB };
+const uploadBatch: Lane = { job: uploadWithRsync, files: 2500, bytes: 32 * MB };
 
 /** Each lane runs one job at a time, beside the others, so a huge file never holds up a small one. */
 export const LANES = {
@@ -26,7 +26,7 @@ export const LANES = {
   rearrangeServer: { job: rearrangeServer, files: 500, bytes: Infinity },
   rearrangeLocally: { job: rearrangeLocally, files: 2000, bytes: Infinity },
   uploadBatch,
-  downloadBatch: { job: downloadWithRsync, files: 1500, bytes: 32 * MB },
+  downloadBatch: { job: downloadWithRsync, files: 2500, bytes: 32 * MB },
   uploadLarge: { job: uploadWithRsync, files: 1, bytes: Infinity },
   downloadLarge: { job: downloadWithRsync, files: 1, bytes: Infinity },
   identifyLocally: { job: identifyLocally, files: 1, bytes: Infinity },

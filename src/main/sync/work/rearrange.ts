@@ -5,7 +5,7 @@ import { childPath, type Entry, type Item, opposite, type Side } from '../plan/t
 import { type CommitScript, UNKNOWN_AUTHOR } from '../remote/commit-script.ts';
 import { forEachInSlices } from '../time-slices.ts';
 import type { Context, Happening, Job, StepOf, Task } from './context.ts';
-import { editLocally, keepingFor } from './download.ts';
+import { editLocally, keepingFor } from './install.ts';
 import { isStillPlanned } from './upload.ts';
 
 /** The changes that move no content. */

@@ -4,7 +4,7 @@ import { reviewDeletions } from '../plan/deletion-guard.ts';
 import { IGNORE_FILE } from '../plan/ignore-rules.ts';
 import { Moves } from '../plan/moves.ts';
 import type { Observing } from '../plan/observer.ts';
-import { readyAt } from '../plan/patience.ts';
+import { isStale, readyAt } from '../plan/patience.ts';
 import { plan, type Policy, type Step } from '../plan/planner.ts';
 import type { Agreement, Item, Side } from '../plan/tree.ts';
 import type { Notes } from '../state.ts';
@@ -127,6 +127,7 @@ export class Scheduler {
       if (step && !this.scope(item)) this.outOfScope.add(item);
       else if (step) this.blocked.add(item);
       agenda.finish(item);
+      if (!step && isStale(item.churn, Date.now())) item.churn = undefined;
       return step ? undefined : this.context.tree.prune(item);
     }
     agenda.pending.add(item);

@@ -98,9 +98,11 @@ function writeWithMode({ staged, entry, content }: Upload): string[] {
 
 /** Small files and folders, written into staging by the commit's own script. */
 export const uploadInline: Job<StepOf<'copy'>> = async (context, tasks) => {
-  const uploads = uploadsFor(context, tasks).filter(
-    (upload) => upload.entry.kind === 'folder' || (upload.content = readLocal(context, upload.task)),
-  );
+  const uploads = uploadsFor(context, tasks).filter((upload) => {
+    if (upload.entry.kind === 'folder') return true;
+    const content = readLocal(context, upload.task);
+    return content && (upload.content = Buffer.from(content));
+  });
   const batch = newBatchName(context);
   let attempts = 0;
   await commitUploads(context, batch, uploads, (going) => {
@@ -158,6 +160,11 @@ export const uploadWithRsync: Job<StepOf<'copy'>> = async (context, tasks, relea
   const batch = resuming?.batch ?? newBatchName(context);
   const hasOldVersions = uploads.some(({ task }) => task.server?.kind === 'file');
 
+  if (!resuming) {
+    // The next batch is hashed while this one is sent.
+    await context.lastBatchSent;
+    releaseLane();
+  }
   const outdated = new AbortController();
   const transfer = reporter.transfer(describeTransfer('up', uploads), (onBytes) =>
     server.rsync({
@@ -171,6 +178,7 @@ export const uploadWithRsync: Job<StepOf<'copy'>> = async (context, tasks, relea
       cancel: outdated.signal,
     }),
   );
+  if (!resuming) context.lastBatchSent = transfer.catch(() => {});
   let flushErrors = '';
   const flushSoFar = async (): Promise<void> => {
     // No use sending the rest of a file that has changed or gone; what has arrived serves the next attempt.
