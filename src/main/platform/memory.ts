@@ -1,9 +1,10 @@
-import { getHeapStatistics, setFlagsFromString } from 'node:v8';
+import { getHeapSpaceStatistics, getHeapStatistics, setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 
 const MB = 1024 * 1024;
 /** Left to itself, V8 lets garbage grow to several times the live heap. */
 const USUAL_GROWTH = 0.3;
+const YOUNG_SHARE = 0.05;
 const HEADROOM_BYTES = 16 * MB;
 const SPENT_BYTES_PER_COLLECTION = 2 * MB;
 const WORTH_RELEASING_BYTES = 4 * MB;
@@ -14,6 +15,8 @@ let collector: ((options?: { type: 'minor' }) => void) | undefined;
 let spentBytes = 0;
 let sizeAfterRelease = 0;
 let isResting = false;
+let isTuned = false;
+let youngMayGrow: boolean | undefined;
 
 function collect(...options: [{ type: 'minor' }] | []): void {
   if (!collector) setFlagsFromString('--expose-gc');
@@ -25,10 +28,23 @@ function limitGrowth(share: number): void {
   setFlagsFromString(`--heap-growing-percent=${Math.ceil(share * 100)}`);
 }
 
+/**
+ * Keeps the young generation in proportion. V8 would soon give it 32 MB, which gains nothing beside a small heap;
+ * but each collection of it takes longer the larger the heap is, so a large heap needs fewer.
+ */
+export function fitYoungGeneration(): void {
+  if (!isTuned) return;
+  const sizeOf = (name: string): number => spaces.find(({ space_name }) => space_name === name)?.space_size ?? 0;
+  const spaces = getHeapSpaceStatistics();
+  const mayGrow = sizeOf('new_space') < sizeOf('old_space') * YOUNG_SHARE;
+  if (mayGrow !== youngMayGrow) setFlagsFromString(`--semi-space-growth-factor=${mayGrow ? 2 : 1}`);
+  youngMayGrow = mayGrow;
+}
+
 /** For a process that idles all day, and whose work is mostly system calls. */
 export function tuneForEngine(): void {
-  // The young generation would grow by 30 MB, for no speed that shows here.
-  setFlagsFromString('--semi-space-growth-factor=1');
+  isTuned = true;
+  fitYoungGeneration();
   // Inlining doubles the compiler's time, which is more than it saves.
   setFlagsFromString('--no-turbo-inlining');
   limitGrowth(USUAL_GROWTH);

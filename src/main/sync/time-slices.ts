@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { fitYoungGeneration } from '../platform/memory.ts';
 
 const SLICE_MS = 8;
 
@@ -9,6 +10,8 @@ const SLICE_MS = 8;
 export function timeSlices(): () => Promise<void> | undefined {
   let sliceEnd = performance.now() + SLICE_MS;
   const pause = async (): Promise<void> => {
+    // Such loops are where the heap grows.
+    fitYoungGeneration();
     await nextTurn();
     sliceEnd = performance.now() + SLICE_MS;
   };

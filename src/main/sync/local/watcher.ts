@@ -1,9 +1,8 @@
-import { FSWatcher } from 'chokidar';
-import { lstatSync, readdirSync, type Stats } from 'node:fs';
-import { Readable } from 'node:stream';
+import { lstatSync, type Stats } from 'node:fs';
 import { messageOf, type Problem } from '../../../shared/problem.ts';
 import { cannotWatch } from '../../../shared/texts/sync.ts';
 import { codeOf } from './disk.ts';
+import { FolderWatcher } from './folder-watcher.ts';
 import type { Reach } from './scanner.ts';
 
 /** Linux queues 16,384 events and drops the rest without a word. So many at once means that may have happened. */
@@ -12,24 +11,6 @@ const FLOOD_EVENTS = 16_000;
 export interface WatchListener {
   hint(path: string, reach: Reach): void;
   skipsFolder(path: string): boolean;
-}
-
-function* subfoldersOf(folder: string): Generator<{ path: string; fullPath: string; stats?: Stats }> {
-  for (const entry of readdirSync(folder, { withFileTypes: true })) {
-    const fullPath = `${folder}/${entry.name}`;
-    if (entry.isDirectory())
-      yield { path: entry.name, fullPath, stats: lstatSync(fullPath, { throwIfNoEntry: false }) };
-  }
-}
-
-/** Where each folder needs its own watch, chokidar would stat every file just to learn that we ignore it. */
-class FolderWatcher extends FSWatcher {
-  override createScanStream(
-    ...args: Parameters<FSWatcher['createScanStream']>
-  ): ReturnType<FSWatcher['createScanStream']> {
-    if (process.platform !== 'linux') return super.createScanStream(...args);
-    return Readable.from(subfoldersOf(args[0])) as ReturnType<FSWatcher['createScanStream']>;
-  }
 }
 
 function isFolder(file: string): boolean {
@@ -47,7 +28,7 @@ function isFolder(file: string): boolean {
 export class Watcher {
   /** Set while some folder is not watched. */
   problem?: Problem;
-  private watcher?: FSWatcher;
+  private watcher?: FolderWatcher;
   private eventsThisTurn = 0;
   private isClosed = false;
 

@@ -4,6 +4,7 @@ import type { Server } from '../../server/server.ts';
 import { parseStatRecord, relativePath, splitRecords, type StatRecord } from '../../server/stat-records.ts';
 import { MARKER } from '../local/root.ts';
 import type { Sighting, Unusable } from '../plan/observer.ts';
+import type { Tree } from '../plan/tree.ts';
 import { forEachInSlices } from '../time-slices.ts';
 import { isSafePath } from './journal.ts';
 
@@ -28,8 +29,15 @@ export function sightingOf(record: StatRecord): Sighting {
   return { kind, name, size, mtime, ctime, mode, inode, hash: undefined, stamp, author: undefined };
 }
 
+/** The tree's own entry where that is still true, so that a full listing is no second copy of the tree. */
+function knownOrNew(tree: Tree, record: StatRecord): Sighting {
+  const known = tree.find(record.path)?.server;
+  const isSame = known?.stamp === record.stamp && record.validName && known.name === splitPath(record.path)[1];
+  return isSame ? known : sightingOf(record);
+}
+
 /** Runs `walk` or `examine` in the server's folder. Throws unless what is missing from the result is really gone. */
-export async function readListing(server: Server, command: string): Promise<Listing> {
+export async function readListing(server: Server, tree: Tree, command: string): Promise<Listing> {
   const { output, errors } = await server.run(`in_root ${command}`);
   const listing: Listing = new Map();
   const landmarks: StatRecord[] = [];
@@ -53,7 +61,7 @@ export async function readListing(server: Server, command: string): Promise<List
     if (record.device === '') landmarks.push(record);
     else if (record.kind === 'folder' && record.device !== rootDevice)
       unusableFolder(record.path, (shown) => texts.otherDisk(shown, 'server'));
-    else add(record.path, sightingOf(record));
+    else add(record.path, knownOrNew(tree, record));
   });
 
   const isOurs = ({ path, inode, kind }: StatRecord): boolean =>

@@ -113,7 +113,7 @@ export class ServerView {
 
   /** Finds what changed by other means than ours: the classic script, or an edit on the server itself. */
   async pollChanges(sinceMs: number): Promise<void> {
-    const recent = await readListing(this.server, `walk . -cmin -${Math.ceil(sinceMs / 60_000) + 1}`).catch(
+    const recent = await readListing(this.server, this.tree, `walk . -cmin -${Math.ceil(sinceMs / 60_000) + 1}`).catch(
       () => undefined,
     );
     if (!recent) return this.listAll();
@@ -142,7 +142,7 @@ export class ServerView {
     const paths = new Set<string>();
     this.overtaken.add(paths);
     try {
-      const listing = await readListing(this.server, command);
+      const listing = await readListing(this.server, this.tree, command);
       await apply(listing, (path) => paths.size > 0 && paths.has(path));
     } finally {
       this.overtaken.delete(paths);
@@ -165,9 +165,13 @@ export class ServerView {
 
   private withDescriptions(sightings: Sighting[]): Sighting[] {
     if (this.described.size === 0) return sightings;
-    return sightings.map((sighting) =>
-      sighting.kind === 'unusable' ? sighting : Object.assign(sighting, this.described.get(sighting.stamp ?? '')),
-    );
+    for (const sighting of sightings) {
+      if (sighting.kind === 'unusable') continue;
+      const description = this.described.get(sighting.stamp ?? '');
+      sighting.hash ??= description?.hash;
+      sighting.author ??= description?.author;
+    }
+    return sightings;
   }
 }
 
