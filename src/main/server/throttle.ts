@@ -1,9 +1,12 @@
 import { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 
+const TELLING_BYTES = 1 << 20;
+
 /** One direction's bandwidth limit, shared by all transfers and changeable while they run. */
 export class Throttle {
   private busyUntil = 0;
+  private lastRate = 0;
 
   constructor(private readonly bytesPerSecond: () => number) {}
 
@@ -11,11 +14,22 @@ export class Throttle {
     return this.bytesPerSecond() > 0;
   }
 
+  /** Bytes a second, by the last transfer that was long enough to tell; 0 before that. */
+  get expectedRate(): number {
+    return Math.min(this.lastRate, this.bytesPerSecond() || Infinity);
+  }
+
   /**
    * A stream that passes bytes on to `sink` at the allowed rate, and counts them. It takes a chunk only once the last
    * has been written, so few buffers live long enough to need a full collection.
    */
   meter(sink: Writable, onBytes: (count: number) => void): Writable {
+    const startedAt = performance.now();
+    let total = 0;
+    const count = (bytes: number): void => {
+      total += bytes;
+      onBytes(bytes);
+    };
     const passSlowly = async (bytes: Buffer): Promise<void> => {
       for (let rest = bytes; rest.length > 0 && !meter.destroyed;) {
         const rate = this.bytesPerSecond() || Infinity;
@@ -23,7 +37,7 @@ export class Throttle {
         const piece = rest.subarray(0, Math.ceil(rate / 5));
         this.busyUntil = Math.max(this.busyUntil, performance.now() - 20) + (piece.length / rate) * 1000;
         if (this.busyUntil > performance.now()) await sleep(this.busyUntil - performance.now());
-        onBytes(piece.length);
+        count(piece.length);
         await new Promise((written) => sink.write(piece, written));
         rest = rest.subarray(piece.length);
       }
@@ -35,7 +49,7 @@ export class Throttle {
         if (this.isOn) return void passSlowly(Buffer.concat(chunks)).then(() => done());
         sink.cork();
         for (const chunk of chunks) {
-          onBytes(chunk.length);
+          count(chunk.length);
           // A sink that fails has lost its reader, which ends the transfer by itself.
           sink.write(chunk, chunk === chunks.at(-1) ? () => done() : undefined);
         }
@@ -43,6 +57,8 @@ export class Throttle {
       },
       final: (done) => void sink.end(() => done()),
     });
-    return meter;
+    return meter.once('close', () => {
+      if (total >= TELLING_BYTES) this.lastRate = (total * 1000) / (performance.now() - startedAt);
+    });
   }
 }

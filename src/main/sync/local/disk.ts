@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
 import { createHash, hash } from 'node:crypto';
+import { once } from 'node:events';
 import {
   closeSync,
   constants,
@@ -7,18 +8,22 @@ import {
   fsync,
   lstatSync,
   openSync,
-  readFileSync,
   readlinkSync,
   readSync,
   type Stats,
 } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { promisify } from 'node:util';
+import { Worker } from 'node:worker_threads';
+import { bundledFile } from '../../platform/bundled.ts';
 import { kindOf } from '../../server/stat-records.ts';
+import { LARGE_FILE_BYTES } from '../plan/planner.ts';
 import type { Entry } from '../plan/tree.ts';
 
 /** Never through a link, and never hanging on a pipe that took the file's name. */
 const READ_FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+/** A thread takes 30 ms to start, and leaves this one free to relay the file. */
+const HASH_IN_THREAD_FROM = 64 * 1024 * 1024;
 /** Beyond this, one flush of the whole disk is faster than one for each file. */
 export const FLUSH_SINGLY_UP_TO = 32;
 
@@ -48,18 +53,8 @@ export function hashOf(content: Buffer): string {
   return hash('sha256', content);
 }
 
-export function readSmall(file: string, kind: Entry['kind']): Buffer {
-  if (kind === 'link') return readlinkSync(file, 'buffer');
-  const descriptor = openSync(file, READ_FLAGS);
-  try {
-    return readFileSync(descriptor);
-  } finally {
-    closeSync(descriptor);
-  }
-}
-
 /** Serves one read after another, so that hashing many files leaves no garbage. */
-const scratch = Buffer.allocUnsafeSlow(256 * 1024);
+const scratch = Buffer.allocUnsafeSlow(LARGE_FILE_BYTES);
 
 /**
  * A small file or a link, and what it was just after the read. `content` holds only until the next call, and is
@@ -79,13 +74,25 @@ export function readAndLook(file: string, { kind, size }: Entry): { content: Buf
   }
 }
 
-export async function hashLarge(file: string, signal: AbortSignal): Promise<string> {
+export async function hashLarge(file: string, size: number, signal: AbortSignal): Promise<string> {
+  if (size < HASH_IN_THREAD_FROM) return hashInPieces(file, signal);
+  const thread = new Worker(bundledFile('hash.child'), { workerData: file });
+  // It may still fail after the wait has been called off.
+  thread.on('error', () => {});
+  try {
+    return (await once(thread, 'message', { signal }))[0] as string;
+  } finally {
+    void thread.terminate();
+  }
+}
+
+export async function hashInPieces(file: string, signal?: AbortSignal): Promise<string> {
   const digest = createHash('sha256');
   const handle = await open(file, READ_FLAGS);
   try {
     const buffer = Buffer.allocUnsafe(1 << 20);
     for (;;) {
-      signal.throwIfAborted();
+      signal?.throwIfAborted();
       const { bytesRead } = await handle.read(buffer, 0, buffer.length);
       if (bytesRead === 0) return digest.digest('hex');
       digest.update(buffer.subarray(0, bytesRead));

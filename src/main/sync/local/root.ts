@@ -4,7 +4,7 @@ import { ProblemError } from '../../../shared/problem.ts';
 import * as texts from '../../../shared/texts/sync.ts';
 import { IGNORE_FILE } from '../plan/ignore-rules.ts';
 import { type Entry, isSameStat, type Item } from '../plan/tree.ts';
-import { codeOf, entryOf, hashOf, readSmall, statOf } from './disk.ts';
+import { codeOf, entryOf, hashOf, readAndLook, statOf } from './disk.ts';
 
 export const MARKER = '.syncbox-folder';
 /** The same everywhere, since the classic script copies it about. */
@@ -83,7 +83,7 @@ export class LocalRoot {
       if (entry.kind === 'folder') return stats.isDirectory();
       const found = entryOf(entry.name, stats);
       if (!found || !isSameStat(found, entry)) return false;
-      return !entry.unsure || hashOf(readSmall(file, entry.kind)) === entry.hash;
+      return !entry.unsure || hashOf(readAndLook(file, entry).content) === entry.hash;
     } catch {
       return false; // What cannot be read is neither unchanged nor absent.
     }

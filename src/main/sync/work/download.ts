@@ -3,7 +3,7 @@ import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import * as texts from '../../../shared/texts/sync.ts';
 import type { RsyncResult } from '../../server/rsync.ts';
-import { entryOf, flush, hashLarge, hashOf, readSmall, statOf } from '../local/disk.ts';
+import { entryOf, flush, hashLarge, hashOf, readAndLook, statOf } from '../local/disk.ts';
 import { inSeconds, setMode } from '../local/editor.ts';
 import type { Item } from '../plan/tree.ts';
 import { forEachInSlices, timeSlices } from '../time-slices.ts';
@@ -99,8 +99,8 @@ async function verify(
     if (copy && outcome === 'whole' && entry.hash) copy.hash = entry.hash;
     else if (copy) {
       copy.hash = isLarge(entry)
-        ? await hashLarge(staged, context.server.link.signal)
-        : hashOf(readSmall(staged, entry.kind));
+        ? await hashLarge(staged, entry.size, context.server.link.signal)
+        : hashOf(readAndLook(staged, entry).content);
       if (outcome === 'whole') entry.hash = copy.hash;
       await breathe();
     }
@@ -132,7 +132,7 @@ function namesToRequest({ tree }: Context, downloads: Download[]): string[] {
 export const downloadWithRsync: Job<StepOf<'copy'>> = async (context, tasks, releaseLane) => {
   const { root, editor, server } = context;
   const firstPath = tasks[0]?.item.pathOn('server') ?? '';
-  const resumes = isLarge(tasks[0]?.server);
+  const resumes = tasks.length === 1 && isLarge(tasks[0]?.server);
   const top = resumes
     ? join(editor.staging, `resume-${hashOf(Buffer.from(firstPath)).slice(0, 16)}`)
     : editor.newStagingName();

@@ -25,7 +25,7 @@ export async function hashLargeLocal({ root, scanner, server }: Context, task: T
   const { item, local } = task;
   if (!local || local.hash) return;
   try {
-    const hash = await hashLarge(root.fileOf(item), server.link.signal);
+    const hash = await hashLarge(root.fileOf(item), local.size, server.link.signal);
     if (root.shows(item, local)) local.hash = hash;
     else scanner.doubt(item);
   } catch (error) {

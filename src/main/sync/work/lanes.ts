@@ -1,7 +1,7 @@
 import { argumentSize, MAX_ARGUMENT_BYTES } from '../../server/quote.ts';
 import type { Step } from '../plan/planner.ts';
 import { type Item, opposite, type Side } from '../plan/tree.ts';
-import type { Job } from './context.ts';
+import type { Context, Job } from './context.ts';
 import { downloadInline, downloadWithRsync } from './download.ts';
 import { identifyLocally, identifyOnServer, isLarge } from './identify.ts';
 import { rearrangeLocally, rearrangeServer } from './rearrange.ts';
@@ -12,11 +12,14 @@ export interface Lane {
   /** A batch's limits. Modest batches keep both hops busy at once, and the lock's turns short. */
   files: number;
   bytes: number;
+  /** Only a file that goes alone resumes after a break, so these go together only while that takes moments. */
+  pacedBy?: 'up' | 'down';
   /** Where everything goes when more is waiting than one batch takes. */
   overflow?: Lane;
 }
 
 const MB = 1024 * 1024;
+const PACED_BATCH_SECONDS = 3;
 const uploadBatch: Lane = { job: uploadWithRsync, files: 2500, bytes: 32 * MB };
 
 /** Each lane runs one job at a time, beside the others, so a huge file never holds up a small one. */
@@ -27,8 +30,8 @@ export const LANES = {
   rearrangeLocally: { job: rearrangeLocally, files: 2000, bytes: Infinity },
   uploadBatch,
   downloadBatch: { job: downloadWithRsync, files: 2500, bytes: 32 * MB },
-  uploadLarge: { job: uploadWithRsync, files: 1, bytes: Infinity },
-  downloadLarge: { job: downloadWithRsync, files: 1, bytes: Infinity },
+  uploadLarge: { job: uploadWithRsync, files: 32, bytes: 128 * MB, pacedBy: 'up' },
+  downloadLarge: { job: downloadWithRsync, files: 32, bytes: 128 * MB, pacedBy: 'down' },
   identifyLocally: { job: identifyLocally, files: 1, bytes: Infinity },
   identifyOnServer: { job: identifyOnServer, files: 2000, bytes: 256 * MB },
 } satisfies Record<string, Lane>;
@@ -53,12 +56,17 @@ export class BatchBudget {
   private files = 0;
   private bytes = 0;
   private argumentBytes = 0;
+  private readonly maxBytes: number;
 
   /** `share` shrinks the batch for items that have failed before, until a bad one is alone. */
   constructor(
     private readonly lane: Lane,
+    throttles: Context['throttles'],
     private readonly share = 1,
-  ) {}
+  ) {
+    const paced = lane.pacedBy ? throttles[lane.pacedBy].expectedRate * PACED_BATCH_SECONDS : Infinity;
+    this.maxBytes = Math.min(lane.bytes, paced);
+  }
 
   admits(item: Item, step: Step): boolean {
     this.bytes += weightOf(item, step);
@@ -66,7 +74,7 @@ export class BatchBudget {
     if (++this.files === 1) return true;
     return (
       this.files <= this.lane.files * this.share &&
-      this.bytes <= this.lane.bytes &&
+      this.bytes <= this.maxBytes &&
       this.argumentBytes <= MAX_ARGUMENT_BYTES / 2
     );
   }

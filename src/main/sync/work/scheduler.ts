@@ -199,7 +199,7 @@ export class Scheduler {
 
   private spill(lane: Lane, overflow: Lane): void {
     const queue = this.agenda.queues.get(lane) ?? new Map<Item, Step>();
-    const budget = new BatchBudget(lane);
+    const budget = new BatchBudget(lane, this.context.throttles);
     for (const [item, step] of queue) {
       if (budget.admits(item, step)) continue;
       for (const [each, itsStep] of queue) this.agenda.enqueue(each, itsStep, this.agenda.queues.get(overflow));
@@ -228,7 +228,7 @@ export class Scheduler {
       // A folder waits for jobs on its contents; otherwise their agreements would be left behind.
       if (movesFolder && involved.some((folder) => [...agenda.busy].some((other) => other.isWithin(folder)))) continue;
       if (involved.some((each) => agenda.busy.has(each))) continue;
-      budget ??= new BatchBudget(lane, 8 ** -(agenda.failures.get(item)?.count ?? 0));
+      budget ??= new BatchBudget(lane, this.context.throttles, 8 ** -(agenda.failures.get(item)?.count ?? 0));
       if (!budget.admits(item, step)) break;
       if (movesFolder) moving.push(...involved);
       for (const each of involved) {

@@ -136,7 +136,7 @@ function discard(dropped: Upload[]): string[] {
   return files.length > 0 ? [`rm -rf ${files.join(' ')}`] : [];
 }
 
-/** A large file has a staging folder of its own, under a name that the next attempt finds again. */
+/** A large file that goes alone has a staging folder of its own, under a name that the next attempt finds again. */
 async function stageForResuming(
   { server, deviceId }: Context,
   { staged }: Upload,
@@ -156,11 +156,12 @@ export const uploadWithRsync: Job<StepOf<'copy'>> = async (context, tasks, relea
   });
   const [first] = uploads;
   if (!first) return;
-  const resuming = isLarge(first.entry) ? await stageForResuming(context, first) : undefined;
+  const areLarge = isLarge(first.entry);
+  const resuming = areLarge && uploads.length === 1 ? await stageForResuming(context, first) : undefined;
   const batch = resuming?.batch ?? newBatchName(context);
   const hasOldVersions = uploads.some(({ task }) => task.server?.kind === 'file');
 
-  if (!resuming) {
+  if (!areLarge) {
     // The next batch is hashed while this one is sent.
     await context.lastBatchSent;
     releaseLane();
@@ -178,7 +179,7 @@ export const uploadWithRsync: Job<StepOf<'copy'>> = async (context, tasks, relea
       cancel: outdated.signal,
     }),
   );
-  if (!resuming) context.lastBatchSent = transfer.catch(() => {});
+  if (!areLarge) context.lastBatchSent = transfer.catch(() => {});
   let flushErrors = '';
   const flushSoFar = async (): Promise<void> => {
     // No use sending the rest of a file that has changed or gone; what has arrived serves the next attempt.
@@ -187,9 +188,13 @@ export const uploadWithRsync: Job<StepOf<'copy'>> = async (context, tasks, relea
     const { status, errors } = await server.run(`[ ! -f ${file} ] || flush ${file}`);
     if (status !== 0) flushErrors ||= errors;
   };
-  const [{ outcome, errors }] = await Promise.all(
-    resuming ? [flushingMeanwhile(transfer, flushSoFar), hashLargeLocal(context, first.task)] : [transfer],
-  );
+  const hashMeanwhile = async (): Promise<void> => {
+    for (const { task } of areLarge ? uploads : []) await hashLargeLocal(context, task);
+  };
+  const [{ outcome, errors }] = await Promise.all([
+    resuming ? flushingMeanwhile(transfer, flushSoFar) : transfer,
+    hashMeanwhile(),
+  ]);
   releaseLane();
 
   // rsync copies a file that is being rewritten without complaint, so each is judged on its own.
@@ -213,7 +218,7 @@ export const uploadWithRsync: Job<StepOf<'copy'>> = async (context, tasks, relea
     (isUnchanged && isStaged && !isPointless ? intact : spoilt).push(upload);
     if (!isUnchanged) {
       scanner.doubt(item);
-      if (resuming) task.problem = texts.keepsChanging(item.path);
+      if (areLarge) task.problem = texts.keepsChanging(item.path);
     } else if (!isStaged && (entry.kind !== 'folder' || outcome === 'failed'))
       task.problem ??= texts.transferFailed(item.path, 'server', errors);
   });
