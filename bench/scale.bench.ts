@@ -16,10 +16,10 @@ import {
   usage,
   usageOver,
 } from './sync/measure.ts';
-import { Syncbox } from './sync/tools.ts';
+import { Syncbox, type Tool, TOOLS } from './sync/tools.ts';
 import { timeArrival, timeChange, timeSaves } from './sync/workloads.ts';
 
-// npm run bench -- scale [CASE]… runs SYNCBOX alone on larger and odder inputs. `million` runs only when named.
+// npm run bench -- scale [CASE]… [PEER]… runs on larger and odder inputs. `million` and peers run only when named.
 
 const seconds = (ms: number) => `${(ms / 1000).toFixed(1)} s`;
 const saveTimes = ({ median, p95 }: { median: number; p95: number }) =>
@@ -56,14 +56,14 @@ async function manyFiles(tool: Syncbox, count: number) {
   ].join('; ');
 }
 
-async function flatFolder(tool: Syncbox, roundTrip: number) {
+async function flatFolder(tool: Tool, roundTrip: number) {
   const prepared = tool.sandbox.folder('prepared');
   const paths = makeFiles(prepared, 50_000, 50_000, 2);
   await tool.start(roundTrip);
   return `${seconds((await timeArrival(tool, prepared, paths)).ms)}; a save there ${saveTimes(await timeSaves(tool, paths, 8))}`;
 }
 
-async function nodeModules(tool: Syncbox, roundTrip: number) {
+async function nodeModules(tool: Tool, roundTrip: number) {
   const prepared = tool.sandbox.folder('prepared');
   execFileSync('cp', ['-a', 'node_modules/.', join(prepared, 'node_modules')]);
   const paths = walk(prepared);
@@ -72,7 +72,7 @@ async function nodeModules(tool: Syncbox, roundTrip: number) {
   return `${paths.length} names in ${seconds(ms)}, ${(bytes / 1e6).toFixed(0)} MB sent`;
 }
 
-async function gitCheckout(tool: Syncbox, roundTrip: number) {
+async function gitCheckout(tool: Tool, roundTrip: number) {
   const prepared = tool.sandbox.folder('prepared');
   let repository = join(prepared, 'repository');
   const git = (...args: string[]) =>
@@ -104,7 +104,7 @@ async function gitCheckout(tool: Syncbox, roundTrip: number) {
   return `1,000 edits, 50 new and 50 deleted in ${seconds(ms)}`;
 }
 
-async function scatteredEdits(tool: Syncbox, roundTrip: number) {
+async function scatteredEdits(tool: Tool, roundTrip: number) {
   const prepared = tool.sandbox.folder('prepared');
   const paths = makeFiles(prepared, 20_000, 20, 8);
   await tool.start(roundTrip);
@@ -112,6 +112,15 @@ async function scatteredEdits(tool: Syncbox, roundTrip: number) {
   const edited = paths.filter((_, index) => index % 2 === 0);
   const edit = () => edited.forEach((path) => fs.appendFileSync(join(tool.a, path), 'more'));
   return `10,000 edits in ${seconds((await timeChange(tool, edit, allArrived(tool.a, tool.b, edited))).ms)}`;
+}
+
+async function photos(tool: Tool, roundTrip: number) {
+  const prepared = tool.sandbox.folder('prepared');
+  const paths = Array.from({ length: 200 }, (_, index) => `photos/${index}`);
+  fs.mkdirSync(join(prepared, 'photos'));
+  paths.forEach((path, index) => fs.writeFileSync(join(prepared, path), randomBytes(2e6 + index * 30_000)));
+  await tool.start(roundTrip);
+  return `200 files of 2–8 MB in ${seconds((await timeArrival(tool, prepared, paths)).ms)}`;
 }
 
 async function besideLargeFile(tool: Syncbox) {
@@ -167,31 +176,44 @@ async function idle(tool: Syncbox) {
   return `${megabytes.toFixed(0)} MB, ${percent.toFixed(2)}% of a core over 3 minutes`;
 }
 
-const onBothLinks = (name: string, work: (tool: Syncbox, roundTrip: number) => Promise<string>) => ({
-  [name]: (tool: Syncbox) => work(tool, 0),
-  [`${name}-slow`]: (tool: Syncbox) => work(tool, 40),
+const onBothLinks = (name: string, work: (tool: Tool, roundTrip: number) => Promise<string>) => ({
+  [name]: (tool: Tool) => work(tool, 0),
+  [`${name}-slow`]: (tool: Tool) => work(tool, 40),
 });
 
-const CASES: Record<string, (tool: Syncbox) => Promise<string>> = {
-  idle,
-  '100k': (tool) => manyFiles(tool, 100_000),
+const FOR_ANY_TOOL: Record<string, (tool: Tool) => Promise<string>> = {
   ...onBothLinks('flat', flatFolder),
   ...onBothLinks('node_modules', nodeModules),
   ...onBothLinks('git', gitCheckout),
   ...onBothLinks('scattered', scatteredEdits),
+  ...onBothLinks('photos', photos),
+};
+
+const CASES: Record<string, (tool: Syncbox) => Promise<string>> = {
+  idle,
+  '100k': (tool) => manyFiles(tool, 100_000),
+  ...FOR_ANY_TOOL,
   'beside-2gb': besideLargeFile,
   'ten-devices': tenDevices,
   million: (tool) => manyFiles(tool, 1_000_000),
 };
 
+async function report(label: string, work: (sandbox: Sandbox) => Promise<string>) {
+  const sandbox = new Sandbox();
+  try {
+    console.log(`${label}: ${await work(sandbox)}`);
+  } finally {
+    await sandbox.dispose();
+  }
+}
+
 export default async function run(args: string[]) {
+  const peers = Object.entries(TOOLS).filter(([peer]) => peer !== 'syncbox' && args.includes(peer));
+  const named = args.filter((name) => name in CASES);
   for (const [name, work] of Object.entries(CASES)) {
-    if (args.length > 0 ? !args.includes(name) : name === 'million') continue;
-    const sandbox = new Sandbox();
-    try {
-      console.log(`${name}: ${await work(new Syncbox(sandbox))}`);
-    } finally {
-      await sandbox.dispose();
-    }
+    if (named.length > 0 ? !named.includes(name) : name === 'million') continue;
+    await report(name, (sandbox) => work(new Syncbox(sandbox)));
+    for (const [peer, Peer] of name in FOR_ANY_TOOL ? peers : [])
+      await report(`${name}, ${peer}`, (sandbox) => FOR_ANY_TOOL[name](new Peer(sandbox)));
   }
 }

@@ -10,6 +10,8 @@ const COUNTING_DISKS = [0xef53, 0x58465342];
 
 /** Where each folder needs its own watch, chokidar would stat every file just to learn that we ignore it. */
 export class FolderWatcher extends FSWatcher {
+  /** Called just after a folder's watch has been started or renewed. */
+  onWatched?: (folder: string) => void;
   private countsLinks?: boolean;
   private foldersFound = 0;
   private lastInLine: Promise<unknown> = Promise.resolve();
@@ -17,6 +19,7 @@ export class FolderWatcher extends FSWatcher {
   override createScanStream(
     ...args: Parameters<FSWatcher['createScanStream']>
   ): ReturnType<FSWatcher['createScanStream']> {
+    this.onWatched?.(args[0]);
     if (process.platform !== 'linux') return super.createScanStream(...args);
     return Readable.from(this.subfoldersOf(args[0])) as ReturnType<FSWatcher['createScanStream']>;
   }

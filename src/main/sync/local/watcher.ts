@@ -43,7 +43,6 @@ export class Watcher {
     if (this.isClosed) return;
     this.problem = undefined;
     const followed = new Set<string>();
-    let isReady = false;
     const follows = (file: string, stats?: Stats): boolean => {
       const path = this.inside(file);
       if (!path) return true;
@@ -51,8 +50,6 @@ export class Watcher {
       if (!followed.has(path) && (!(stats?.isDirectory() ?? isFolder(file)) || this.listener.skipsFolder(path)))
         return false;
       followed.add(path);
-      // chokidar asks with stats just before it starts or renews a watch. What came before that has had no event.
-      if (stats && isReady) setImmediate(() => this.listener.hint(path, 'contents'));
       return true;
     };
     const watcher = new FolderWatcher({
@@ -69,7 +66,8 @@ export class Watcher {
       if (['ENOSPC', 'EMFILE'].includes(codeOf(error) ?? '')) this.problem = cannotWatch(messageOf(error));
     });
     watcher.once('ready', () => {
-      isReady = true;
+      // What came before a folder's watch has had no event.
+      watcher.onWatched = (folder) => this.listener.hint(this.inside(folder) ?? '', 'contents');
       this.listener.hint('', 'all');
     });
     watcher.add(this.root);
