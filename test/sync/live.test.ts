@@ -209,3 +209,15 @@ describe('notices', () => {
     await expect.poll(() => titles(a, 'normal')).toContain('Sending was interrupted');
   });
 });
+
+it('a look for news does not fetch the last record again', async () => {
+  const { a, b, linkB } = await linkedPair();
+  await b.run();
+  a.write('f', randomBytes(60_000));
+  await sync(a);
+  await expect.poll(() => b.has('f')).toBe(true);
+  await b.until('idle');
+  const before = linkB.bytes;
+  await sync(b);
+  expect(linkB.bytes - before).toBeLessThan(60_000);
+});

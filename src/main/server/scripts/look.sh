@@ -41,12 +41,15 @@ digest() {
 # The same for regular files with plain names, in one process. Unreadable ones are left out.
 digest_many() { $digester "$@"; }
 
-# read_journal NUMBER: the head, the journal's size, then the records from NUMBER on (from the first, for 0).
+# read_journal NUMBER [KNOWN]: the head, the journal's size, then the records from NUMBER on (from the first, for 0).
+# Record NUMBER is left out if its header starts with KNOWN.
 read_journal() {
   read_head || return
   echo "$epoch $number $(wc -c <"$store/journal")"
   cat "$store/journal.old" "$store/journal" 2>/dev/null |
-    awk -v first="$1" '/^\/\/@/ && $2 + 0 >= first + 0 { found = 1 } found'
+    awk -v first="$1" -v known="$2" '
+      /^\/\/@/ && $2 + 0 >= first + (known != "" && index($3, known) == 1) { found = 1 }
+      found'
 }
 
 # follow_journal OFFSET: streams new records until the device hangs up.

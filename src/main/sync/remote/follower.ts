@@ -1,6 +1,7 @@
 import { ProblemError } from '../../../shared/problem.ts';
 import { connectionLost } from '../../../shared/texts/connection.ts';
 import { serverFolderMissing } from '../../../shared/texts/sync.ts';
+import { quote } from '../../server/quote.ts';
 import type { Server } from '../../server/server.ts';
 import type { Cursor, Notes } from '../state.ts';
 import type { RecordApplier } from './apply-record.ts';
@@ -55,7 +56,8 @@ export class Follower {
   /** Asks for the newest records instead of waiting for them. */
   async catchUp(): Promise<void> {
     const before = this.notes.cursor?.number ?? 0;
-    const { head, records } = await this.read();
+    // The last record may be a megabyte, and this runs every minute.
+    const { head, records } = await this.read(`{"id":"${this.notes.cursor?.id}"`);
     if (head < before) return this.reconnect();
     this.receive(records);
     if ((this.notes.cursor?.number ?? 0) >= head) return;
@@ -96,8 +98,8 @@ export class Follower {
     this.server.link.close(connectionLost('the server was replaced or rolled back'));
   }
 
-  private async read(): Promise<Excerpt> {
-    const { output } = await this.server.run(`read_journal ${this.notes.cursor?.number ?? 0}`);
+  private async read(knownHeader = ''): Promise<Excerpt> {
+    const { output } = await this.server.run(`read_journal ${this.notes.cursor?.number ?? 0} ${quote(knownHeader)}`);
     const lineEnd = output.indexOf('\n');
     const [epoch, head, bytes] = output.toString('latin1', 0, lineEnd).trim().split(/\s+/);
     if (epoch !== this.server.facts.epoch) throw new ProblemError(serverFolderMissing(this.server.facts.root));
