@@ -221,3 +221,20 @@ it('a look for news does not fetch the last record again', async () => {
   await sync(b);
   expect(linkB.bytes - before).toBeLessThan(60_000);
 });
+
+it('files that come to be ignored on their way, or while they wait their turn, do not arrive', async () => {
+  const { a, server } = await linkedPair();
+  await a.set('sync.bandwidthKBps', 20);
+  await a.run();
+  a.write('first', randomBytes(1_000_000), 7200);
+  await until(async () => (await a.status()).transfers.length > 0);
+  a.write('secret', randomBytes(100_000), 7200);
+  await expect.poll(async () => (await a.status()).pending).toBe(2);
+  // Long enough for it to have been taken into a batch.
+  await sleep(400);
+  a.write('.syncboxignore', 'secret\nfirst\n');
+  await expect.poll(() => server.has('.syncboxignore')).toBe(true);
+  await a.set('sync.bandwidthKBps', 0);
+  await a.until('idle');
+  expect(Object.keys(server.files)).toEqual(['.syncboxignore']);
+});

@@ -84,6 +84,7 @@ export class Editor {
     const file = this.root.fileOf(top);
     const wanted = new Set([...copies.keys()].flatMap((item) => item.ancestors()));
     const folders = new Map([[top, staged]]);
+    const entries = new Map<Item, Entry | undefined>();
     try {
       for (const [folder, path] of folders) {
         for (const name of fs.readdirSync(path)) {
@@ -92,6 +93,7 @@ export class Editor {
           if (!copies.has(child)) folders.set(child, `${path}/${name}`);
         }
         setMode(path, modeOfNew(folder) & ~UMASK);
+        entries.set(folder, entryOf(folder.nameOn('local'), fs.lstatSync(path)));
       }
       // Only a folder made in place inherits its group.
       if (fs.lstatSync(dirname(file)).mode & SETGID) return false;
@@ -100,8 +102,7 @@ export class Editor {
     } catch {
       return false;
     }
-    for (const folder of folders.keys()) this.note(folder, folder.nameOn('local'));
-    for (const [item, copy] of copies) this.tree.set(item, 'local', copy);
+    for (const [item, entry] of [...entries, ...copies]) this.tree.set(item, 'local', entry);
     return true;
   }
 

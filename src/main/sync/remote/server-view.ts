@@ -107,7 +107,7 @@ export class ServerView {
     const paths = files.map(({ item }) => item.pathOn('server'));
     const expected = files.map(({ entry }, index) => asDescribed(entry.stamp, paths[index] ?? '')).join('');
     const commands = inArgumentBatches(paths).map((batch) => `describe ${batch.map(here).join(' ')}`);
-    const { output } = await this.server.run(`cd "$root" && ${commands.join(' && ')}`);
+    const { output } = await this.server.run(['cd "$root"', ...commands].join(' && '));
     if (!output.equals(Buffer.from(expected))) await this.examine(paths);
   }
 

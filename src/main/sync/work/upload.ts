@@ -149,23 +149,26 @@ async function stageForResuming(
 
 export const uploadWithRsync: Job<StepOf<'copy'>> = async (context, tasks, releaseLane) => {
   const { root, scanner, server, reporter } = context;
-  const uploads: Upload[] = [];
+  const areLarge = isLarge(tasks[0]?.local);
+  const readable: Upload[] = [];
   await forEachInSlices(uploadsFor(context, tasks), (upload) => {
     const { entry, task } = upload;
-    if (entry.kind === 'folder' || isLarge(entry) || entry.hash || readLocal(context, task)) uploads.push(upload);
+    if (entry.kind === 'folder' || areLarge || entry.hash || readLocal(context, task)) readable.push(upload);
   });
-  const [first] = uploads;
-  if (!first) return;
-  const areLarge = isLarge(first.entry);
-  const resuming = areLarge && uploads.length === 1 ? await stageForResuming(context, first) : undefined;
-  const batch = resuming?.batch ?? newBatchName(context);
-  const hasOldVersions = uploads.some(({ task }) => task.server?.kind === 'file');
-
   if (!areLarge) {
     // The next batch is hashed while this one is sent.
     await context.lastBatchSent;
     releaseLane();
   }
+  // During that wait a file may have changed, gone or come to be ignored.
+  const uploads = readable.filter(({ item, entry }) => item.local === entry && root.showsFolder(item.parent));
+  const [first] = uploads;
+  if (!first) return;
+  const resuming = areLarge && uploads.length === 1 ? await stageForResuming(context, first) : undefined;
+  const batch = resuming?.batch ?? newBatchName(context);
+  const hasOldVersions = uploads.some(({ task }) => task.server?.kind === 'file');
+
+  const isCurrent = ({ item, entry }: Upload): boolean => item.local === entry && root.shows(item, entry);
   const outdated = new AbortController();
   const transfer = reporter.transfer(describeTransfer('up', uploads), (onBytes) =>
     server.rsync({
@@ -183,7 +186,7 @@ export const uploadWithRsync: Job<StepOf<'copy'>> = async (context, tasks, relea
   let flushErrors = '';
   const flushSoFar = async (): Promise<void> => {
     // No use sending the rest of a file that has changed or gone; what has arrived serves the next attempt.
-    if (!root.shows(first.item, first.entry)) outdated.abort();
+    if (!isCurrent(first)) outdated.abort();
     const file = inStaging(batch, first.staged);
     const { status, errors } = await server.run(`[ ! -f ${file} ] || flush ${file}`);
     if (status !== 0) flushErrors ||= errors;
@@ -208,7 +211,7 @@ export const uploadWithRsync: Job<StepOf<'copy'>> = async (context, tasks, relea
   const [intact, spoilt]: [Upload[], Upload[]] = [[], []];
   await forEachInSlices(uploads, (upload) => {
     const { item, entry, task } = upload;
-    const isUnchanged = root.shows(item, entry);
+    const isUnchanged = isCurrent(upload);
     const isStaged =
       entry.kind === 'folder'
         ? !staged
