@@ -1,6 +1,6 @@
 import { HARVEST_LIMITS } from '../harvest.ts';
 import type { Problem } from '../problem.ts';
-import { counted, formatBytes, type Text, text } from '../text.ts';
+import { counted, formatBytes, grouped, type Text, text } from '../text.ts';
 
 const failure = (code: string, title: Text, remedy: Text): Problem => ({ code, title, remedy });
 const badInput = (code: string, title: Text, remedy: Text): Problem => ({ code, title, remedy, badInput: true });
@@ -137,7 +137,7 @@ export const tooManyKeys = (): Problem =>
     'too-many-keys',
     text(
       `There are over ${counted(HARVEST_LIMITS.keys, 'key')}.`,
-      `キーが ${HARVEST_LIMITS.keys.toLocaleString('ja')} 件を超えています。`,
+      `キーが ${grouped(HARVEST_LIMITS.keys)} 件を超えています。`,
     ),
     text(
       'Split them, and give each part its own output folder.',

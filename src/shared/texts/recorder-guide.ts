@@ -1,6 +1,6 @@
 import type { LoadReport, Source, SourceKind } from '../control/recorder.ts';
 import type { Problem } from '../problem.ts';
-import { counted, type Text, text } from '../text.ts';
+import { counted, grouped, type Text, text } from '../text.ts';
 
 function badSource(code: string, title: Text, remedy: Text): Problem {
   const unchanged = text(`${remedy.en} Nothing was changed.`, `${remedy.ja}何も変更していません。`);
@@ -145,7 +145,7 @@ export function loadSummary(kind: SourceKind, { loaded, channels, duplicates, sk
         );
   if (duplicates + skipped === 0) return what;
   return text(
-    `${what.en} (${counted(duplicates, 'duplicate')}, ${skipped.toLocaleString('en')} skipped)`,
+    `${what.en} (${counted(duplicates, 'duplicate')}, ${grouped(skipped)} skipped)`,
     `${what.ja}（重複 ${duplicates} 件、除外 ${skipped} 件）`,
   );
 }

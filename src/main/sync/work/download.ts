@@ -124,8 +124,9 @@ function namesToRequest({ tree }: Context, downloads: Download[]): string[] {
     folder !== tree.root &&
     counts.get(folder) === folder.children?.size &&
     !tree.hidesIgnored.has(folder);
+  const whole = new Set([...counts.keys()].filter((folder) => folder && isWhole(folder)));
   const nameOf = ({ item }: Download): string =>
-    item.parent && isWhole(item.parent) ? `${item.parent.pathOn('server')}/` : item.pathOn('server');
+    item.parent && whole.has(item.parent) ? `${item.parent.pathOn('server')}/` : item.pathOn('server');
   return [...new Set(downloads.map(nameOf))];
 }
 
@@ -139,15 +140,7 @@ export const downloadWithRsync: Job<StepOf<'copy'>> = async (context, tasks, rel
   const batch = resumes ? join(top, 'attempt') : top;
   const downloads = tasks.flatMap((task) =>
     task.server
-      ? [
-          {
-            task,
-            item: task.item,
-            entry: task.server,
-            staged: `${batch}/${task.item.pathOn('server')}`,
-            copy: undefined,
-          },
-        ]
+      ? [{ task, item: task.item, entry: task.server, staged: `${batch}/${task.item.pathOn('server')}` }]
       : [],
   );
 
