@@ -34,7 +34,8 @@ function hasFastCompression(version: string): boolean {
 /** A connected server and the synced folder on it. */
 export class Server {
   private clockOffset = 0;
-  private roundTrip = 0;
+  /** The shortest so far, as any one answer may have waited for a busy engine, server or link. */
+  private roundTrip = Infinity;
   private localRsync = '';
   private spareShell?: Promise<Shell>;
 
@@ -98,8 +99,11 @@ export class Server {
     await this.readClock();
   }
 
-  run(script: string): Promise<Reply> {
-    return this.shells.run(script);
+  async run(script: string): Promise<Reply> {
+    const asked = performance.now();
+    const reply = await this.shells.run(script);
+    this.roundTrip = Math.min(this.roundTrip, performance.now() - asked);
+    return reply;
   }
 
   /** A shell of its own, for a command that keeps it. */
@@ -115,8 +119,10 @@ export class Server {
   async readClock(): Promise<void> {
     const asked = Date.now();
     const { output } = await this.run('report_clock');
-    this.roundTrip = Date.now() - asked;
-    this.clockOffset = parseFloat(output.toString()) * 1000 - (asked + this.roundTrip / 2);
+    const serverTime = parseFloat(output.toString()) * 1000;
+    const [least, most] = [serverTime - Date.now(), serverTime - asked];
+    // A slow answer says little, so the offset moves only as far as it is shown to be wrong.
+    this.clockOffset = Math.min(Math.max(this.clockOffset, least), most);
   }
 
   async space(): Promise<{ free: number; total: number } | undefined> {
