@@ -2,7 +2,7 @@ import { createHash, randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { Throttle } from '../../src/main/server/throttle.ts';
-import { hashLarge } from '../../src/main/sync/local/disk.ts';
+import { hashLarge } from '../../src/main/sync/local/hashing.ts';
 import { Tree } from '../../src/main/sync/plan/tree.ts';
 import { BatchBudget, LANES } from '../../src/main/sync/work/lanes.ts';
 import { testSandbox } from '../support/test-sandbox.ts';

@@ -4,7 +4,7 @@ import type { RemovedFile, Version } from '../../../shared/control/sync.ts';
 import { ProblemError } from '../../../shared/problem.ts';
 import * as texts from '../../../shared/texts/sync.ts';
 import { here, inArgumentBatches, quote } from '../../server/quote.ts';
-import { flush } from '../local/disk.ts';
+import { flush } from '../local/flush.ts';
 import { childPath, type Entry, type Item } from '../plan/tree.ts';
 import { inStaging, setMtime } from '../remote/commit-script.ts';
 import { splitPath } from '../remote/listing.ts';

@@ -1,5 +1,5 @@
 import { parentPort, workerData } from 'node:worker_threads';
-import { hashInPieces } from './disk.ts';
+import { hashInPieces } from './hashing.ts';
 
 // Electron's Node would treat a user's .asar file as a folder.
 Object.assign(process, { noAsar: true });

@@ -4,7 +4,8 @@ import { ProblemError } from '../../../shared/problem.ts';
 import * as texts from '../../../shared/texts/sync.ts';
 import { IGNORE_FILE } from '../plan/ignore-rules.ts';
 import { type Entry, isSameStat, type Item } from '../plan/tree.ts';
-import { codeOf, entryOf, hashOf, readAndLook, statOf } from './disk.ts';
+import { codeOf, entryOf, statOf } from './disk.ts';
+import { hashOf, readAndLook } from './hashing.ts';
 
 export const MARKER = '.syncbox-folder';
 /** The same everywhere, since the classic script copies it about. */

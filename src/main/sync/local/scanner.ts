@@ -4,7 +4,8 @@ import * as texts from '../../../shared/texts/sync.ts';
 import { Observer, type Observing, type Sighting, type Unusable } from '../plan/observer.ts';
 import { composed, type Entry, isSameStat, type Item, type Tree } from '../plan/tree.ts';
 import { forEachInSlices } from '../time-slices.ts';
-import { codeOf, entryOf, hashOf, readAndLook, statOf } from './disk.ts';
+import { codeOf, entryOf, statOf } from './disk.ts';
+import { hashOf, readAndLook } from './hashing.ts';
 import { clockTick, type LocalRoot } from './root.ts';
 
 /** How far a hint asks to look: at a name, at a folder's direct contents too, or at all below it. */

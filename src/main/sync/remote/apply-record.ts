@@ -1,5 +1,5 @@
 import type { StatRecord } from '../../server/stat-records.ts';
-import { hashOf } from '../local/disk.ts';
+import { hashOf } from '../local/hashing.ts';
 import type { Observing } from '../plan/observer.ts';
 import type { Entry, Item, Tree } from '../plan/tree.ts';
 import type { Change, JournalRecord } from './journal.ts';

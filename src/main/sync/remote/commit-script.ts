@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { here, quote } from '../../server/quote.ts';
 import { asDescribed } from '../../server/stat-records.ts';
 import { versionName, type VersionKind } from '../history/versions.ts';
-import { FLUSH_SINGLY_UP_TO } from '../local/disk.ts';
+import { FLUSH_SINGLY_UP_TO } from '../local/flush.ts';
 import { childPath, type Entry, type Item } from '../plan/tree.ts';
 import type { Change } from './journal.ts';
 import { splitPath } from './listing.ts';

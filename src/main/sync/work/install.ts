@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
 import { messageOf } from '../../../shared/problem.ts';
 import * as texts from '../../../shared/texts/sync.ts';
-import { flush } from '../local/disk.ts';
+import { flush } from '../local/flush.ts';
 import { type Keeping, Outdated } from '../local/editor.ts';
 import { conflictName } from '../plan/conflict-names.ts';
 import type { Entry, Item } from '../plan/tree.ts';

@@ -5,7 +5,8 @@ import type { Context, Job } from './context.ts';
 import { downloadInline, downloadWithRsync } from './download.ts';
 import { identifyLocally, identifyOnServer, isLarge } from './identify.ts';
 import { rearrangeLocally, rearrangeServer } from './rearrange.ts';
-import { INLINE_BYTES, INLINE_FILES, uploadInline, uploadWithRsync } from './upload.ts';
+import { INLINE_BYTES, INLINE_FILES, uploadInline } from './upload.ts';
+import { uploadWithRsync } from './upload-rsync.ts';
 
 export interface Lane {
   job: Job<never>;

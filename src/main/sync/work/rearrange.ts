@@ -1,5 +1,6 @@
 import { transferFailed } from '../../../shared/texts/sync.ts';
-import { codeOf, flush } from '../local/disk.ts';
+import { codeOf } from '../local/disk.ts';
+import { flush } from '../local/flush.ts';
 import { conflictName } from '../plan/conflict-names.ts';
 import { childPath, type Entry, type Item, opposite, type Side } from '../plan/tree.ts';
 import { type CommitScript, UNKNOWN_AUTHOR } from '../remote/commit-script.ts';

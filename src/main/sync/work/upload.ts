@@ -1,20 +1,19 @@
 import { randomBytes } from 'node:crypto';
 import * as texts from '../../../shared/texts/sync.ts';
 import { here, printBytes } from '../../server/quote.ts';
-import { FLUSH_SINGLY_UP_TO, hashOf } from '../local/disk.ts';
+import { FLUSH_SINGLY_UP_TO } from '../local/flush.ts';
 import { conflictName } from '../plan/conflict-names.ts';
 import type { Entry } from '../plan/tree.ts';
 import { inStaging, type Put, setMtime, UNKNOWN_AUTHOR } from '../remote/commit-script.ts';
 import type { Preparation } from '../remote/committer.ts';
-import { forEachInSlices } from '../time-slices.ts';
-import { type Context, describeTransfer, flushingMeanwhile, type Job, type StepOf, type Task } from './context.ts';
-import { digestOnServer, hashLargeLocal, isLarge, readLocal } from './identify.ts';
+import type { Context, Job, StepOf, Task } from './context.ts';
+import { readLocal } from './identify.ts';
 
 /** Up to this much rides with the commit and the journal record, which saves two rsync runs and six round trips. */
 export const INLINE_BYTES = 64 * 1024;
 export const INLINE_FILES = 16;
 
-interface Upload extends Put {
+export interface Upload extends Put {
   task: Task<StepOf<'copy'>>;
 }
 
@@ -22,7 +21,7 @@ export function newBatchName({ deviceId }: Pick<Context, 'deviceId'>): string {
   return `${deviceId}-batch-${randomBytes(6).toString('hex')}`;
 }
 
-function uploadsFor({ root, scanner }: Context, tasks: Task<StepOf<'copy'>>[]): Upload[] {
+export function uploadsFor({ root, scanner }: Context, tasks: Task<StepOf<'copy'>>[]): Upload[] {
   return tasks.flatMap((task) => {
     const { item, local: entry } = task;
     if (entry && root.showsFolder(item.parent))
@@ -41,7 +40,7 @@ export function isStillPlanned({ item, server }: Pick<Task, 'item' | 'server'>):
 }
 
 /** Commits staged files. `prepare` is given those that still go and those that do not, before each attempt. */
-async function commitUploads(
+export async function commitUploads(
   context: Context,
   batch: string,
   uploads: Upload[],
@@ -84,7 +83,7 @@ async function commitUploads(
   );
 }
 
-function flushStaged(files: string[]): string[] {
+export function flushStaged(files: string[]): string[] {
   if (files.length === 0) return [];
   return [files.length > FLUSH_SINGLY_UP_TO ? 'flush_disk_of .' : `flush ${files.map(here).join(' ')}`];
 }
@@ -129,113 +128,4 @@ export const uploadInline: Job<StepOf<'copy'>> = async (context, tasks) => {
     ];
     return { folders: words, commands };
   });
-};
-
-function discard(dropped: Upload[]): string[] {
-  const files = dropped.filter(({ entry }) => entry.kind !== 'folder').map(({ staged }) => here(staged));
-  return files.length > 0 ? [`rm -rf ${files.join(' ')}`] : [];
-}
-
-/** A large file that goes alone has a staging folder of its own, under a name that the next attempt finds again. */
-async function stageForResuming(
-  { server, deviceId }: Context,
-  { staged }: Upload,
-): Promise<{ batch: string; earlier: string }> {
-  const top = `${deviceId}-resume-${hashOf(Buffer.from(staged)).slice(0, 16)}`;
-  const batch = `${top}/${randomBytes(4).toString('hex')}`;
-  await server.run(`keep_for_resuming ${inStaging(top)} ${here(staged)}`);
-  return { batch, earlier: `${server.facts.store}/staging/${top}/earlier` };
-}
-
-export const uploadWithRsync: Job<StepOf<'copy'>> = async (context, tasks, releaseLane) => {
-  const { root, scanner, server, reporter } = context;
-  const areLarge = isLarge(tasks[0]?.local);
-  const readable: Upload[] = [];
-  await forEachInSlices(uploadsFor(context, tasks), (upload) => {
-    const { entry, task } = upload;
-    if (entry.kind === 'folder' || areLarge || entry.hash || readLocal(context, task)) readable.push(upload);
-  });
-  if (!areLarge) {
-    // The next batch is hashed while this one is sent.
-    await context.lastBatchSent;
-    releaseLane();
-  }
-  // During that wait a file may have changed, gone or come to be ignored.
-  const uploads = readable.filter(({ item, entry }) => item.local === entry && root.showsFolder(item.parent));
-  const [first] = uploads;
-  if (!first) return;
-  const resuming = areLarge && uploads.length === 1 ? await stageForResuming(context, first) : undefined;
-  const batch = resuming?.batch ?? newBatchName(context);
-  const hasOldVersions = uploads.some(({ task }) => task.server?.kind === 'file');
-
-  const isCurrent = ({ item, entry }: Upload): boolean => item.local === entry && root.shows(item, entry);
-  const outdated = new AbortController();
-  const transfer = reporter.transfer(describeTransfer('up', uploads), (onBytes) =>
-    server.rsync({
-      direction: 'up',
-      localFolder: root.path,
-      serverFolder: `${server.facts.store}/staging/${batch}`,
-      paths: uploads.map(({ staged }) => staged),
-      bases: [...(resuming ? [resuming.earlier] : []), ...(hasOldVersions ? [server.facts.root] : [])],
-      throttle: context.throttles.up,
-      onBytes,
-      cancel: outdated.signal,
-    }),
-  );
-  if (!areLarge) context.lastBatchSent = transfer.catch(() => {});
-  let flushErrors = '';
-  const flushSoFar = async (): Promise<void> => {
-    // No use sending the rest of a file that has changed or gone; what has arrived serves the next attempt.
-    if (!isCurrent(first)) outdated.abort();
-    const file = inStaging(batch, first.staged);
-    const { status, errors } = await server.run(`[ ! -f ${file} ] || flush ${file}`);
-    if (status !== 0) flushErrors ||= errors;
-  };
-  const hashMeanwhile = async (): Promise<void> => {
-    for (const { task } of areLarge ? uploads : []) await hashLargeLocal(context, task);
-  };
-  const [{ outcome, errors }] = await Promise.all([
-    resuming ? flushingMeanwhile(transfer, flushSoFar) : transfer,
-    hashMeanwhile(),
-  ]);
-  releaseLane();
-
-  // rsync copies a file that is being rewritten without complaint, so each is judged on its own.
-  const files = uploads
-    .filter(({ entry }) => entry.kind !== 'folder')
-    .map(({ staged, entry }) => ({ path: staged, kind: entry.kind }));
-  const staged =
-    outcome === 'whole'
-      ? undefined
-      : await digestOnServer(server, inStaging(batch), outcome === 'partial' ? files : []);
-  const [intact, spoilt]: [Upload[], Upload[]] = [[], []];
-  await forEachInSlices(uploads, (upload) => {
-    const { item, entry, task } = upload;
-    const isUnchanged = isCurrent(upload);
-    const isStaged =
-      entry.kind === 'folder'
-        ? !staged
-        : entry.hash !== undefined && (!staged || staged.get(upload.staged) === entry.hash);
-    // A large file is sent on its mtime alone; if it was only touched, the plan will now see that.
-    const isPointless = entry.hash !== undefined && entry.hash === task.server?.hash;
-    (isUnchanged && isStaged && !isPointless ? intact : spoilt).push(upload);
-    if (!isUnchanged) {
-      scanner.doubt(item);
-      if (areLarge) task.problem = texts.keepsChanging(item.path);
-    } else if (!isStaged && (entry.kind !== 'folder' || outcome === 'failed'))
-      task.problem ??= texts.transferFailed(item.path, 'server', errors);
-  });
-
-  const toFlush = intact.filter(({ entry }) => entry.kind === 'file').map((upload) => upload.staged);
-  const flushed = await server.run(
-    [`cd ${inStaging(batch)}`, ...discard(spoilt.filter(() => !resuming)), ...flushStaged(toFlush)].join(' && '),
-  );
-  if (flushed.status !== 0 || flushErrors)
-    for (const { item, task } of intact.splice(0))
-      task.problem = texts.transferFailed(item.path, 'server', flushErrors || flushed.errors);
-  await commitUploads(context, batch, intact, (_going, dropped) => ({
-    commands: [`cd ${inStaging(batch)}`, ...discard(dropped)],
-  }));
-  if (resuming && first.item.server?.hash === first.entry.hash)
-    await server.run(`rm -rf ${inStaging(batch.replace(/\/.*/, ''))}`);
 };
