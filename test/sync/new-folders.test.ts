@@ -39,6 +39,7 @@ describe('a folder that is new on a device', () => {
   it('may have any name', async () => {
     const names = ['#hash', ';semi', '[1]', 'a*', 'a1', 'q?', 'back\\slash', '-rf', ' spaced ', 'cr\rlf\n', '日本語'];
     const files = Object.assign({}, ...names.map((name) => ({ ...numbered(2, name), ...numbered(2, `in/${name}`) })));
+    files['in/beside the folders'] = 'a file';
     const { b } = await linkedPair(files);
     expect(b.files).toEqual(files);
   });
@@ -47,11 +48,25 @@ describe('a folder that is new on a device', () => {
     const { a, server, linkA } = await linkedPair();
     for (const [name, content] of Object.entries(numbered(3))) server.write(name, content, 7200);
     server.write('many/film.part', randomBytes(3_000_000), 7200);
+    server.write('beside/file', 'a file', 7200);
+    server.write('beside/inner/file', 'another', 7200);
+    server.write('beside/inner/film.part', randomBytes(3_000_000), 7200);
     let wasFetched = false;
     linkA.after(1_000_000, () => (wasFetched = true));
     await sync(a);
-    expect(a.files).toEqual(numbered(3));
+    expect(a.files).toEqual({ ...numbered(3), 'beside/file': 'a file', 'beside/inner/file': 'another' });
     expect(wasFetched).toBe(false);
+  });
+
+  it('is sent and fetched together with all below it', async () => {
+    const { a, b } = await pair();
+    const paths = ['one/f', 'one/deep/f', 'one/deep/deeper/f', 'two/f', 'two/deep/f'];
+    for (const path of paths) a.write(path, randomBytes(70_000), 7200);
+    await sync(a, b);
+    for (const device of [a, b]) {
+      const tops = (await device.call('sync.activity', { limit: 5 })).map(({ path }) => path.split('/')[0]);
+      expect(tops.join(' ')).toMatch(/^(two two one one one|one one one two two)$/);
+    }
   });
 
   it('comes without a file that nobody planned', async () => {

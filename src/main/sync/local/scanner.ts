@@ -1,6 +1,7 @@
 import { accessSync, constants, readdirSync } from 'node:fs';
 import { messageOf } from '../../../shared/problem.ts';
 import * as texts from '../../../shared/texts/sync.ts';
+import { DepthFirst } from '../plan/depth-first.ts';
 import { Observer, type Observing, type Sighting, type Unusable } from '../plan/observer.ts';
 import { composed, type Entry, isSameStat, type Item, type Tree } from '../plan/tree.ts';
 import { forEachInSlices } from '../time-slices.ts';
@@ -55,7 +56,6 @@ export class Scanner {
     const isFull = hints.get('') === 'all';
     if (isFull) listings.set(this.tree.root, true);
     else await forEachInSlices(hints, ([path, reach]) => this.lookAt(path, reach, listings));
-    // A Map's iterator also yields the subfolders that are added on the way.
     await forEachInSlices(this.listAll(listings), () => {});
     this.root.verify();
     if (isFull) this.observer.isLive = true;
@@ -140,7 +140,8 @@ export class Scanner {
   }
 
   private *listAll(listings: Map<Item, boolean>): Generator<void> {
-    for (const [folder, deep] of listings) {
+    const folders = new DepthFirst(listings.keys());
+    for (const folder of folders) {
       if (!this.tree.isFolderOn(folder, 'local')) continue;
       const path = this.root.fileOf(folder);
       // This listing answers a hint that came since the scan began, as one does for each folder that is newly watched.
@@ -152,12 +153,12 @@ export class Scanner {
         if (sightings.length % 256 === 0) yield;
       }
       if (folder.faults?.local) continue;
-      const known = deep ? undefined : folder.usableEntries('local');
-      for (const subfolder of this.observer.seeAll(folder, sightings)) {
-        if (listings.get(subfolder) || known?.has(subfolder.local)) continue;
-        listings.delete(subfolder);
-        listings.set(subfolder, true);
-      }
+      const known = listings.get(folder) ? undefined : folder.usableEntries('local');
+      const subfolders = this.observer
+        .seeAll(folder, sightings)
+        .filter((subfolder) => !listings.get(subfolder) && !known?.has(subfolder.local));
+      for (const subfolder of subfolders) listings.set(subfolder, true);
+      folders.visitNext(subfolders);
       yield;
     }
   }

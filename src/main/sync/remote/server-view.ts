@@ -1,6 +1,7 @@
 import { here, inArgumentBatches } from '../../server/quote.ts';
 import type { Server } from '../../server/server.ts';
 import { asDescribed } from '../../server/stat-records.ts';
+import { DepthFirst } from '../plan/depth-first.ts';
 import { Observer, type Observing, type Sighting } from '../plan/observer.ts';
 import { childPath, composed, type Entry, type Item, type Tree } from '../plan/tree.ts';
 import { forEachInSlices } from '../time-slices.ts';
@@ -49,18 +50,15 @@ export class ServerView {
           const starts = paths.flatMap((path) =>
             path === '' ? [this.tree.root] : this.enter(path, listing, isOvertaken),
           );
-          const queue = new Set(starts.filter((folder) => this.tree.isFolderOn(folder, 'server')));
+          const queue = new DepthFirst(starts.filter((folder) => this.tree.isFolderOn(folder, 'server')));
           await forEachInSlices(queue, (folder) => {
             const path = folder.path;
             if (isOvertaken(path) || !this.tree.isFolderOn(folder, 'server')) return;
             const known = deep ? undefined : folder.usableEntries('server');
             const sightings = this.withDescriptions(listing.get(folder.pathOn('server')) ?? []);
-            for (const subfolder of this.observer.seeAll(folder, sightings, (name) =>
-              isOvertaken(childPath(path, name)),
-            )) {
-              if (deep) queue.add(subfolder);
-              else if (!known?.has(subfolder.server)) unknown.push(subfolder);
-            }
+            const subfolders = this.observer.seeAll(folder, sightings, (name) => isOvertaken(childPath(path, name)));
+            if (deep) queue.visitNext(subfolders);
+            else for (const subfolder of subfolders) if (!known?.has(subfolder.server)) unknown.push(subfolder);
           });
         },
       );

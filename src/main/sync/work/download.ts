@@ -117,16 +117,17 @@ async function verify(
  * whole is asked for as one: a path with a final slash.
  */
 function namesToRequest({ tree }: Context, downloads: Download[]): string[] {
-  const counts = new Map<Item | undefined, number>();
-  for (const { item } of downloads) counts.set(item.parent, (counts.get(item.parent) ?? 0) + 1);
+  const parents = new Set(downloads.flatMap(({ item }) => item.parent ?? []));
+  const wanted = new Set(downloads.map(({ item }) => item));
+  for (const parent of parents) for (const folder of [parent, ...parent.ancestors()]) wanted.add(folder);
   const isWhole = (folder: Item): boolean =>
     !folder.local &&
     // In its checks rsync takes these for patterns.
     !/[*?[\\]/.test(folder.path) &&
     folder !== tree.root &&
-    counts.get(folder) === folder.children?.size &&
+    !folder.someChild((child) => !wanted.has(child)) &&
     !tree.hidesIgnored.has(folder);
-  const whole = new Set([...counts.keys()].filter((folder) => folder && isWhole(folder)));
+  const whole = new Set([...parents].filter(isWhole));
   const nameOf = ({ item }: Download): string =>
     item.parent && whole.has(item.parent) ? `${item.parent.pathOn('server')}/` : item.pathOn('server');
   return [...new Set(downloads.map(nameOf))];
