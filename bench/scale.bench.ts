@@ -8,11 +8,13 @@ import { Sandbox, until } from '../test/support/sandbox.ts';
 import { walk } from '../test/sync/support/trees.ts';
 import {
   allArrived,
+  diskBytes,
   flushDisk,
   makeFiles,
   makeLargeFile,
   quantile,
   timeUntil,
+  untilQuiet,
   usage,
   usageOver,
 } from './sync/measure.ts';
@@ -25,6 +27,16 @@ const seconds = (ms: number) => `${(ms / 1000).toFixed(1)} s`;
 const saveTimes = ({ median, p95 }: { median: number; p95: number }) =>
   `median ${median.toFixed(0)} ms, p95 ${p95.toFixed(0)} ms`;
 
+const withReads = ({ ms, read }: { ms: number; read: number }) =>
+  `${seconds(ms)} (${(read / 1e6).toFixed(0)} MB read from disk)`;
+
+async function timeRestart(device: Device) {
+  await device.stop();
+  const readBefore = diskBytes();
+  const isIdle = async () => (await device.engine.call('sync.status', {})).state === 'idle';
+  return { ms: await timeUntil(() => device.start(), isIdle, 50), read: diskBytes() - readBefore };
+}
+
 async function manyFiles(tool: Syncbox, count: number) {
   const prepared = tool.sandbox.folder('prepared');
   const paths = makeFiles(prepared, count, 20, 1);
@@ -32,12 +44,7 @@ async function manyFiles(tool: Syncbox, count: number) {
   const first = await timeArrival(tool, prepared, paths);
   const [device] = tool.devices;
   const afterFirst = usage([device.process!.pid!]).megabytes;
-  await device.stop();
-  const ready = await timeUntil(
-    () => device.start(),
-    async () => (await device.engine.call('sync.status', {})).state === 'idle',
-    50,
-  );
+  const ready = await timeRestart(device);
   const memory = usage([device.process!.pid!]).megabytes;
   const saves = await timeSaves(tool, paths, 12, () => sleep(300));
   const statuses = [];
@@ -48,9 +55,12 @@ async function manyFiles(tool: Syncbox, count: number) {
         () => true,
       ),
     );
+  await untilQuiet(tool.devices.map(({ process }) => process!.pid!));
+  const readyAgain = await timeRestart(device);
   return [
-    `first sync ${seconds(first.ms)}, ${afterFirst.toFixed(0)} MB after it`,
-    `ready after a restart in ${seconds(ready)}, ${memory.toFixed(0)} MB`,
+    `first sync ${withReads(first)}, ${afterFirst.toFixed(0)} MB after it`,
+    `ready after a restart in ${withReads(ready)}, ${memory.toFixed(0)} MB`,
+    `after another in ${withReads(readyAgain)}`,
     `save ${saveTimes(saves)}`,
     `\`syncbox status\` ${quantile(statuses, 0.5).toFixed(0)} ms`,
   ].join('; ');

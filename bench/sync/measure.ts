@@ -25,6 +25,11 @@ export function loopbackBytes() {
   return Number(/lo:\s*(\d+)/.exec(fs.readFileSync('/proc/net/dev', 'utf8'))![1]);
 }
 
+/** Read from disks so far, by any process. Files that are cached add nothing. */
+export function diskBytes() {
+  return Number(/^pgpgin (\d+)/m.exec(fs.readFileSync('/proc/vmstat', 'utf8'))![1]) * 1024;
+}
+
 function withDescendants(pid: number): number[] {
   const children = fs
     .readdirSync(`/proc/${pid}/task`)

@@ -2,21 +2,21 @@ import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { allArrived, assertSame, flushDisk, loopbackBytes, quantile, timeUntil } from './measure.ts';
+import { allArrived, assertSame, diskBytes, flushDisk, loopbackBytes, quantile, timeUntil } from './measure.ts';
 import type { Tool } from './tools.ts';
 
-/** From a change on A until it has arrived on B, with the bytes of both hops. */
+/** From a change on A until it has arrived on B, with the bytes of both hops and those read from disk. */
 export async function timeChange(tool: Tool, change: () => unknown, arrived: () => unknown, every = 5) {
   flushDisk();
   await tool.settle();
-  const sentBefore = loopbackBytes();
+  const [sentBefore, readBefore] = [loopbackBytes(), diskBytes()];
   let pushing;
   const ms = await timeUntil(async () => (await change(), void (pushing = tool.push())), arrived, every);
-  const bytes = loopbackBytes() - sentBefore;
+  const [bytes, read] = [loopbackBytes() - sentBefore, diskBytes() - readBefore];
   await pushing;
   await tool.settle();
   assertSame(tool.a, tool.b);
-  return { ms, bytes };
+  return { ms, bytes, read };
 }
 
 /** Moves what was prepared in `folder` into A, and waits for all of `paths` on B. */
