@@ -6,10 +6,26 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
+const live = new Set<Sandbox>();
+
+// Ctrl-C does not reach processes in groups of their own. Nothing is awaited, so that no more can be started.
+process.once('SIGINT', () => {
+  for (const sandbox of live) {
+    for (const child of sandbox.children) void killGroup(child);
+    rmSync(sandbox.root, { recursive: true, force: true, maxRetries: 10 });
+  }
+  process.exit(130);
+});
+
 /** A temporary folder, and the processes started for it. Tests, benchmarks and the demo share it. */
 export class Sandbox {
   readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'syncbox-')));
+  readonly children: ChildProcess[] = [];
   private readonly cleanups: (() => unknown)[] = [];
+
+  constructor() {
+    live.add(this);
+  }
 
   path(...parts: string[]) {
     return join(this.root, ...parts);
@@ -27,6 +43,7 @@ export class Sandbox {
   /** Starts a process in a group of its own, which ends with the sandbox. */
   spawn(command: string, args: string[], options: SpawnOptions = {}) {
     const child = spawn(command, args, { stdio: 'ignore', detached: true, ...options });
+    this.children.push(child);
     this.defer(() => killGroup(child));
     return child;
   }
@@ -41,6 +58,7 @@ export class Sandbox {
   async dispose() {
     for (const cleanup of this.cleanups.splice(0).reverse()) await cleanup();
     rmSync(this.root, { recursive: true, force: true, maxRetries: 10 });
+    live.delete(this);
   }
 }
 
