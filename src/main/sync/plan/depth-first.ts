@@ -6,16 +6,22 @@ import type { Item } from './tree.ts';
  */
 export class DepthFirst {
   private readonly stack: Item[] = [];
+  private readonly waiting = new Set<Item>();
 
   constructor(folders: Iterable<Item>) {
     this.visitNext([...folders]);
   }
 
+  /** One that is already waiting moves to the front. */
   visitNext(folders: readonly Item[]): void {
-    for (const folder of folders.toReversed()) this.stack.push(folder);
+    for (const folder of folders.toReversed()) {
+      this.stack.push(folder);
+      this.waiting.add(folder);
+    }
   }
 
   *[Symbol.iterator](): Generator<Item> {
-    for (let folder = this.stack.pop(); folder; folder = this.stack.pop()) yield folder;
+    for (let folder = this.stack.pop(); folder; folder = this.stack.pop())
+      if (this.waiting.delete(folder)) yield folder;
   }
 }
