@@ -10,17 +10,14 @@ const live = new Set<Sandbox>();
 
 // Ctrl-C does not reach processes in groups of their own. Nothing is awaited, so that no more can be started.
 process.once('SIGINT', () => {
-  for (const sandbox of live) {
-    for (const child of sandbox.children) void killGroup(child);
-    rmSync(sandbox.root, { recursive: true, force: true, maxRetries: 10 });
-  }
+  for (const sandbox of live) sandbox.destroy();
   process.exit(130);
 });
 
 /** A temporary folder, and the processes started for it. Tests, benchmarks and the demo share it. */
 export class Sandbox {
   readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'syncbox-')));
-  readonly children: ChildProcess[] = [];
+  private readonly children: ChildProcess[] = [];
   private readonly cleanups: (() => unknown)[] = [];
 
   constructor() {
@@ -57,6 +54,12 @@ export class Sandbox {
 
   async dispose() {
     for (const cleanup of this.cleanups.splice(0).reverse()) await cleanup();
+    this.destroy();
+  }
+
+  /** Ends the processes that are left and removes the folder, without waiting for anything. */
+  destroy() {
+    for (const child of this.children) void killGroup(child);
     rmSync(this.root, { recursive: true, force: true, maxRetries: 10 });
     live.delete(this);
   }
