@@ -11,6 +11,7 @@ import {
   type Result,
 } from '../../shared/control/index.ts';
 import type { Handlers } from '../../shared/control/method.ts';
+import type { Notice } from '../../shared/notice.ts';
 import { messageOf, ProblemError, problemOf } from '../../shared/problem.ts';
 import { badCall } from '../../shared/texts/engine.ts';
 import type { Feature, Log } from '../platform/feature.ts';
@@ -21,6 +22,8 @@ import { SettingsStore } from './settings-store.ts';
 
 type AnyFeature = Feature<Record<never, never>>;
 
+const MAX_UNHEARD = 10;
+
 /** Puts the features together behind the control schema. */
 export class Engine implements Control {
   readonly log: Log;
@@ -28,6 +31,8 @@ export class Engine implements Control {
   private readonly settings: SettingsStore;
   private readonly logFile: LogFile;
   private readonly features = new Map<string, Promise<AnyFeature>>();
+  /** Problems that were announced while nobody listened, as happens just after the start. */
+  private unheard: Notice[] = [];
 
   /** A resident engine has `requestStop`, which ends it; one that serves a single CLI command has none. */
   constructor(
@@ -38,6 +43,7 @@ export class Engine implements Control {
     this.settings.onChange(() => this.events.emit('settings', this.settings.masked()));
     this.logFile = new LogFile(home, (line) => this.events.emit('log', line));
     this.log = this.logFile.for('engine');
+    this.events.on('notice', (notice: Notice) => this.keepIfUnheard(notice));
   }
 
   /** A feature that cannot start is logged, and leaves the others running. */
@@ -72,7 +78,16 @@ export class Engine implements Control {
 
   on<Name extends keyof Events>(name: Name, listener: (payload: Events[Name]) => void): () => void {
     this.events.on(name, listener);
+    if (name === 'notice') for (const notice of this.unheard.splice(0)) this.events.emit(name, notice);
     return () => this.events.off(name, listener);
+  }
+
+  private keepIfUnheard(notice: Notice): void {
+    this.unheard = this.unheard.filter(({ category }) => category !== notice.category);
+    // Sync's problems may be over by the time someone listens, and its status shows those that are not.
+    const lasts = notice.level === 'problem' && !notice.category.startsWith('sync');
+    if (lasts && this.events.listenerCount('notice') === 1)
+      this.unheard = [...this.unheard, notice].slice(-MAX_UNHEARD);
   }
 
   private feature(name: string): Promise<AnyFeature> | undefined {

@@ -62,6 +62,9 @@ export class SettingsStore implements SettingsAccess {
     if (!Object.hasOwn(settingsSchema.shape, key)) throw new ProblemError(texts.unknownSetting(key));
     if (key in pairingSettings) throw new ProblemError(texts.pairingSetting(key));
     const schema: z.ZodType = settingsSchema.shape[key as SettingKey];
+    if (schema.meta()?.secret && String(value).includes(MASK)) {
+      throw new ProblemError(texts.badSetting(key, 'expected the secret itself, not the asterisks that hide it'));
+    }
     const attempts = readings(value).map((reading) => schema.safeParse(reading));
     const accepted = attempts.find((attempt) => attempt.success);
     if (accepted) return this.update({ [key]: accepted.data });
