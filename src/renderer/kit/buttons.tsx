@@ -1,4 +1,5 @@
 import './buttons.css';
+import './one-action.ts';
 import { LoaderCircle, type LucideIcon } from 'lucide-preact';
 import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
@@ -12,6 +13,8 @@ interface ButtonProps {
   onClick?(): unknown;
   /** Submits its form. */
   submit?: boolean;
+  /** Acts on every click of a quick series, as a button that turns a page should. Others act once. */
+  repeats?: boolean;
   busy?: boolean;
   disabled?: boolean;
   /** The name for screen readers and the tooltip, where the words on the button do not say enough. */
@@ -40,6 +43,7 @@ export function Button({ kind = 'plain', icon, onClick, submit, label, children,
       type={submit ? 'submit' : 'button'}
       class={`button ${kind} ${children ? '' : 'icon-only'}`}
       disabled={state.disabled}
+      data-repeats={state.repeats}
       aria-busy={busy}
       aria-label={label}
       title={label}

@@ -2,20 +2,24 @@ import './overlays.css';
 import { X } from 'lucide-preact';
 import type { ComponentChildren, JSX } from 'preact';
 import { useId, useLayoutEffect, useRef } from 'preact/hooks';
+import type { Problem } from '../../shared/problem.ts';
 import { Button, IconButton } from './buttons.tsx';
 import { useText } from './desktop.ts';
+import { ProblemNote } from './states.tsx';
 import { Store, useStore } from './store.ts';
 
 interface DialogProps {
   title: string;
   onClose(): void;
+  /** Shown above the buttons, where it stays in view however far the body is scrolled. */
+  problem?: Problem;
   /** Buttons at the foot. */
   actions?: ComponentChildren;
   children: ComponentChildren;
 }
 
 /** A modal dialog, open for as long as it is rendered. */
-export function Dialog({ title, onClose, actions, children }: DialogProps): JSX.Element {
+export function Dialog({ title, onClose, problem, actions, children }: DialogProps): JSX.Element {
   const t = useText();
   const id = useId();
   const dialog = useRef<HTMLDialogElement>(null);
@@ -29,6 +33,7 @@ export function Dialog({ title, onClose, actions, children }: DialogProps): JSX.
     <dialog class="dialog" ref={dialog} aria-labelledby={id} onCancel={onClose}>
       <h2 id={id}>{title}</h2>
       <div class="dialog-body stack">{children}</div>
+      <ProblemNote problem={problem} />
       {actions && <div class="dialog-actions inline">{actions}</div>}
       <IconButton icon={X} label={t('Close', '閉じる')} onClick={onClose} />
     </dialog>

@@ -7,7 +7,15 @@ export { call, type Query, useAction, useEvent, useLive, useQuery } from './engi
 export { Choice, Field, PathField, SearchField, Segmented, Select, Switch, TextArea, TextField } from './fields.tsx';
 export { formatAge, formatDuration, formatTime, useNow } from './format.ts';
 export { Badge, Card, List, Page, Progress, Row, Section, type Tone } from './layout.tsx';
-export { SettingPath, SettingRow, SettingSelect, SettingSwitch, SettingText, useSettings } from './settings.tsx';
+export {
+  SettingPath,
+  SettingRow,
+  SettingSecret,
+  SettingSelect,
+  SettingSwitch,
+  SettingText,
+  useSettings,
+} from './settings.tsx';
 export { Empty, Loaded, Loading, Note, ProblemNote } from './states.tsx';
 export { showTab, type Tab, useSubview } from './tab.ts';
 export { toast } from './toast.tsx';

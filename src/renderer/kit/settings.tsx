@@ -1,7 +1,9 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { useId, useState } from 'preact/hooks';
+import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Problem } from '../../shared/problem.ts';
 import type { SettingKey, Settings } from '../../shared/settings/index.ts';
+import { Button } from './buttons.tsx';
+import { useText } from './desktop.ts';
 import { call, on, useAction } from './engine.ts';
 import { Labelled, type Options, PathField, Select, Switch, TextField, type TextFieldProps } from './fields.tsx';
 import { ProblemNote } from './states.tsx';
@@ -28,8 +30,12 @@ interface Caption {
 /** A label and a hint, with a field or buttons at the end. It belongs in a `Section`. */
 export function SettingRow(props: Caption & { problem?: Problem; children?: ComponentChildren }): JSX.Element {
   const id = useId();
+  const row = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    if (props.problem) row.current!.scrollIntoView({ block: 'nearest' });
+  }, [props.problem]);
   return (
-    <div class="setting-row">
+    <div class="setting-row" ref={row}>
       <div>
         <label for={id}>{props.label}</label>
         {props.hint && (
@@ -87,14 +93,35 @@ export function SettingSelect({ name, options, ...caption }: Bound & { options: 
   );
 }
 
-/** Text, a secret, or a number; a `unit` makes the field short. */
-export function SettingText(props: Bound & { unit?: string; placeholder?: string; secret?: boolean }): JSX.Element {
-  const { name, unit, placeholder, secret, ...caption } = props;
+/** Text or a number; a `unit` makes the field short. */
+export function SettingText(props: Bound & { unit?: string; placeholder?: string }): JSX.Element {
+  const { name, unit, placeholder, ...caption } = props;
   const { problem, field } = useTypedSetting(name);
   return (
     <SettingRow {...caption} problem={problem}>
-      <TextField {...field} placeholder={placeholder} secret={secret} />
+      <TextField {...field} placeholder={placeholder} />
       {unit !== undefined && <span class="unit muted">{unit}</span>}
+    </SettingRow>
+  );
+}
+
+/** The window knows only whether a secret is set, so the field starts empty and what is typed replaces the secret. */
+export function SettingSecret({ name, ...caption }: Bound): JSX.Element {
+  const t = useText();
+  const { value: isSet, problem, save } = useSetting(name);
+  const [draft, setDraft] = useState('');
+  const onCommit = async (typed: string): Promise<void> => {
+    if (typed && (await save(typed))) setDraft((newest) => (newest === typed ? '' : newest));
+  };
+  const placeholder = isSet ? t('Saved. Type to replace', '保存済み（入力で置き換え）') : undefined;
+  return (
+    <SettingRow {...caption} problem={problem}>
+      <TextField value={draft} onChange={setDraft} onCommit={onCommit} placeholder={placeholder} secret />
+      {Boolean(isSet) && (
+        <Button label={t(`Remove ${caption.label}`, `${caption.label}を削除`)} onClick={() => save('')}>
+          {t('Remove', '削除')}
+        </Button>
+      )}
     </SettingRow>
   );
 }

@@ -101,12 +101,13 @@ export function GuideGrid(): JSX.Element {
         />
         <IconButton
           icon={ChevronLeft}
+          repeats
           label={t('Earlier', '前の時間')}
           disabled={from <= thisStep()}
           onClick={() => go(from - SPAN)}
         />
         <Button onClick={() => go(0)}>{t('Now', '現在')}</Button>
-        <IconButton icon={ChevronRight} label={t('Later', '後の時間')} onClick={() => go(from + SPAN)} />
+        <IconButton icon={ChevronRight} repeats label={t('Later', '後の時間')} onClick={() => go(from + SPAN)} />
       </div>
       <div class="card grow guide" key={offset}>
         <Loaded query={query}>
@@ -118,12 +119,14 @@ export function GuideGrid(): JSX.Element {
           <span class="grow muted small numbers">{`${offset + 1}–${Math.min(total, offset + CHANNELS)} / ${total}`}</span>
           <IconButton
             icon={ChevronUp}
+            repeats
             label={t('Previous channels', '前のチャンネル')}
             disabled={offset === 0}
             onClick={() => setPlace({ channel, offset: offset - CHANNELS })}
           />
           <IconButton
             icon={ChevronDown}
+            repeats
             label={t('Next channels', '次のチャンネル')}
             disabled={offset + CHANNELS >= total}
             onClick={() => setPlace({ channel, offset: offset + CHANNELS })}

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { Section, SettingPath, SettingSwitch, SettingText, useText } from '../kit/index.ts';
+import { Section, SettingPath, SettingSecret, SettingSwitch, SettingText, useText } from '../kit/index.ts';
 import { Sources } from './sources.tsx';
 
 function Recording(): JSX.Element {
@@ -70,21 +70,19 @@ export function RecorderSettings(): JSX.Element {
           label={t('Mastodon server', 'Mastodon のサーバー')}
           placeholder="https://mastodon.example"
         />
-        <SettingText
+        <SettingSecret
           name="recorder.mastodonToken"
           label={t('Mastodon access token', 'Mastodon のアクセストークン')}
-          secret
         />
         <SettingSwitch
           name="recorder.mastodonReply"
           label={t('Answer by direct message', 'ダイレクトメッセージで応答する')}
         />
         <SettingText name="recorder.xUser" label={t('X user name', 'X のユーザー名')} placeholder="@name" />
-        <SettingText
+        <SettingSecret
           name="recorder.xToken"
           label={t('X bearer token', 'X の Bearer トークン')}
           hint={t('X bills for use of its API.', 'X の API は従量課金です。')}
-          secret
         />
       </Section>
     </>

@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { Button, Dialog, ProblemNote, useAction, useText } from '../kit/index.ts';
+import { Button, Dialog, useAction, useText } from '../kit/index.ts';
 
 interface SaveDialogProps {
   title: string;
@@ -22,10 +22,9 @@ export function SaveDialog({ title, explanation, onSave, onClose, children }: Sa
     </>
   );
   return (
-    <Dialog title={title} onClose={onClose} actions={actions}>
+    <Dialog title={title} onClose={onClose} problem={problem} actions={actions}>
       <p class="muted">{explanation}</p>
       {children}
-      <ProblemNote problem={problem} />
     </Dialog>
   );
 }
