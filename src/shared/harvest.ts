@@ -21,7 +21,8 @@ export function wholeNumberIn(typed: string, most: number): number | undefined {
   return /^[1-9]\d*$/.test(digits) && Number(digits) <= most ? Number(digits) : undefined;
 }
 
-export type HarvestFormat = 'tsv' | 'jsonl';
+export const HARVEST_FORMATS = ['tsv', 'jsonl', 'csv', 'resp'] as const;
+export type HarvestFormat = (typeof HARVEST_FORMATS)[number];
 
 /** With neither `keysFile` nor `match`, the job that `out` holds goes on with its own list. */
 export interface HarvestRequest {
@@ -37,7 +38,14 @@ export interface HarvestRequest {
   ca?: string;
   cert?: string;
   key?: string;
+  /** This and `allTypes`, if left out, stay as the folder has them. `resp` always reads all types. */
   format?: HarvestFormat;
+  allTypes?: boolean;
+  /**
+   * Reads anew in a folder whose job is finished, or is another than this one; `if-changed` only in the latter. The
+   * old results stay until the new are whole.
+   */
+  fresh?: boolean | 'if-changed';
   /** The most rounds of this run. */
   rounds?: number;
   batch?: number;
@@ -73,6 +81,8 @@ export interface HarvestProgress {
   trouble?: string;
 }
 
+export const NO_ROUND = { planned: 0, read: 0, withValue: 0, keysPerSecond: 0 } as const;
+
 export interface HarvestResult {
   /** `already-finished`: an earlier run left nothing to do. `gave-up`: out of rounds or patience. */
   ending: 'finished' | 'already-finished' | 'gave-up' | 'stopped';
@@ -80,8 +90,17 @@ export interface HarvestResult {
   leftByRound: number[];
   /** The absolute path of the file with every value. */
   file: string;
+  /** That of the list of unresolved keys. A job that went to a stream has none, and names the first of them. */
+  leftFile?: string;
+  leftKeys?: string[];
+  /** This fresh reading is not whole, so the folder still shows the results of the one before. */
+  keptOld?: boolean;
   advice: Problem[];
 }
+
+export const SECRET_NAMES = ['password', 'sentinelPassword'] as const;
+export type SecretName = (typeof SECRET_NAMES)[number];
+export type HarvestSecrets = Pick<HarvestRequest, SecretName>;
 
 /** A harvest that the engine runs or remembers. Its folder, `request.out`, identifies it. */
 export interface HarvestJob {
@@ -89,6 +108,10 @@ export interface HarvestJob {
   request: HarvestRequest;
   state: 'running' | 'stopping' | 'stopped' | 'finished' | 'gave-up' | 'failed';
   startedAt: string;
+  /** The passwords that it was run with. */
+  logsInWith?: SecretName[];
+  /** Those that must be given to go on, as the engine no longer has them or the server refused them. */
+  asksFor?: SecretName[];
   progress?: HarvestProgress;
   result?: HarvestResult;
   problem?: Problem;

@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { FlakyProxy } from '../harvest/flaky-proxy.ts';
 import { Job, keysOf, linesOf } from '../harvest/job.ts';
@@ -56,4 +57,52 @@ test.skipIf(noDesktop)('a harvest is started, watched, stopped, resumed and open
   await press('Take off the list; the files stay');
   await expect.poll(() => app.text()).toContain('No harvests yet');
   expect(app.errors).toEqual([]);
+});
+
+test.skipIf(noDesktop)('a finished harvest is read again and changed, in the smallest window', async () => {
+  const sandbox = testSandbox();
+  const redis = await Redis.start(sandbox);
+  await redis.fill([['text', 'old']]);
+  await redis.send('HSET', 'hash', 'field', 'value');
+  await redis.send('CONFIG', 'SET', 'requirepass', 'hunter2');
+  const job = new Job(sandbox, ['text', 'hash']);
+  const app = await DesktopApp.launch(new Device(sandbox), { tab: 'harvest' });
+  const { page } = app;
+  const dialog = page.getByRole('dialog');
+  const inDialog = (name: string) => dialog.getByRole('button', { name, exact: true });
+  await page.setViewportSize({ width: 680, height: 460 });
+
+  await app.prepareHarvest(redis.url, job.keysFile, job.out);
+  await page.getByLabel('Password').fill('hunter2');
+  await page.keyboard.press('Enter');
+  await expect.poll(() => app.text()).toMatch(/Finished\s+Found\s+1\s+Absent\s+0\s+Wrong type\s+1/);
+
+  await redis.fill([['text', 'new']]);
+  expect(await app.button('Read again').isDisabled()).toBe(true);
+  await page.getByLabel('Password').fill('hunter2');
+  await app.button('Read again').click();
+  await expect.poll(() => job.lines()).toEqual(['text\tnew']);
+
+  await app.button('Change…').click();
+  await dialog.getByLabel('Password').fill('hunter2');
+  await dialog.getByLabel('Format').selectOption('jsonl');
+  await dialog.getByLabel('Keys to read').selectOption('all');
+  await inDialog('Read again').click();
+  await expect.poll(() => app.text()).toMatch(/Finished\s+Found\s+2\s+Absent\s+0\s+Wrong type\s+0/);
+  expect(job.rows().hash.value).toEqual({ field: 'value' });
+
+  writeFileSync(job.keysFile, 'text\n');
+  await app.prepareHarvest(redis.url, job.keysFile, job.out);
+  await dialog.getByLabel('Password').fill('hunter2');
+  await page.getByText('More options').click();
+  await inDialog('Start').click();
+  await expect.poll(() => app.text()).toContain('belongs to another key list');
+  for (const part of [dialog.getByRole('alert'), inDialog('Start'), inDialog('Replace the results')]) {
+    const { y, height } = (await part.boundingBox())!;
+    expect([y >= 0, y + height <= 460]).toEqual([true, true]);
+  }
+  expect(await app.accessibilityProblems()).toEqual([]);
+  await inDialog('Replace the results').click();
+  await expect.poll(() => app.text()).toMatch(/Finished\s+Found\s+1\s/);
+  expect([job.lines(), app.errors]).toEqual([['text\tnew'], []]);
 });

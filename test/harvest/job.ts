@@ -24,6 +24,16 @@ export class Job {
     return ['harvest', this.keysFile, '--redis', redis, '--out', this.out, ...more];
   }
 
+  read(name: string) {
+    return readFileSync(join(this.out, name));
+  }
+
+  /** The lines of `final.jsonl`, by key. */
+  rows(): Record<string, any> {
+    const rows = this.lines('final.jsonl').map((line) => JSON.parse(line));
+    return Object.fromEntries(rows.map((row) => [row.key ?? row.keyBase64, row]));
+  }
+
   /** Sorted. */
   lines(name = 'final.res', encoding: BufferEncoding = 'utf8') {
     const lines = readFileSync(join(this.out, name), encoding).split('\n');

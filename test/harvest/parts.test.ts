@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { Readable } from 'node:stream';
 import { describe, expect, test } from 'vitest';
 import { parseAddress } from '../../src/main/harvest/address.ts';
-import { FORMATS } from '../../src/main/harvest/formats.ts';
+import { FORMATS } from '../../src/main/harvest/formats/index.ts';
 import { bytesOf, keyOf, lineOf } from '../../src/main/harvest/key.ts';
 import { parseKeys } from '../../src/main/harvest/key-input.ts';
 import { Ledger, weightOfNil } from '../../src/main/harvest/ledger.ts';

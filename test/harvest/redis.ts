@@ -1,5 +1,5 @@
 import { createClient } from '@redis/client';
-import { execFileSync, type ChildProcess } from 'node:child_process';
+import { execFileSync, type ChildProcess, spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { freePort, killGroup, type Sandbox, until } from '../support/sandbox.ts';
@@ -38,7 +38,8 @@ export class Redis {
   async start() {
     const folder = this.sandbox.folder(`redis-${this.port}`);
     const settings = [`port ${this.port}`, 'bind 127.0.0.1', `dir ${folder}`, ...this.lines];
-    if (!this.args.includes('--sentinel')) settings.push('save ""', 'repl-diskless-sync-delay 0');
+    if (!this.args.includes('--sentinel'))
+      settings.push('save ""', 'repl-diskless-sync-delay 0', 'enable-debug-command local');
     writeFileSync(join(folder, 'redis.conf'), settings.join('\n'));
     this.process = this.sandbox.spawn(SERVER, [join(folder, 'redis.conf'), ...this.args]);
     const client = await until(() =>
@@ -61,6 +62,18 @@ export class Redis {
 
   async fill(pairs: Pair[]) {
     for (let at = 0; at < pairs.length; at += 10_000) await this.send('MSET', ...pairs.slice(at, at + 10_000).flat());
+  }
+
+  /** Pipes a file of commands in, as a user would, and returns redis-cli's last line. */
+  load(commands: Buffer | string) {
+    return execFileSync('redis-cli', ['-p', String(this.port), '--pipe'], { input: commands, encoding: 'utf8' })
+      .trim()
+      .split('\n')
+      .at(-1);
+  }
+
+  digest() {
+    return this.send('DEBUG', 'DIGEST');
   }
 
   /** The names of the commands run since the last call. */
@@ -119,6 +132,21 @@ export class Cluster {
   masterOf(slot: number) {
     return this.masters[Math.floor(slot / 5462)]!;
   }
+}
+
+const TWEMPROXY = ['nutcracker', '/usr/sbin/nutcracker'].find((name) => !spawnSync(name, ['--version']).error);
+export const noTwemproxy = !TWEMPROXY;
+
+/** A real twemproxy in front of `redis`. Returns its address. */
+export async function startTwemproxy(sandbox: Sandbox, redis: Redis) {
+  const [port, settings] = [await freePort(), sandbox.path('twemproxy.yml')];
+  writeFileSync(
+    settings,
+    `pool:\n  listen: 127.0.0.1:${port}\n  redis: true\n  servers:\n   - 127.0.0.1:${redis.port}:1\n`,
+  );
+  sandbox.spawn(TWEMPROXY!, ['-c', settings, '-a', '127.0.0.1', '-s', String(await freePort())]);
+  await until(() => spawnSync('redis-cli', ['-p', String(port), 'PING']).status === 0);
+  return `redis://127.0.0.1:${port}`;
 }
 
 /** A self-signed certificate for localhost, good for both ends. */

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { HARVEST_DEFAULTS, HARVEST_LIMITS, wholeNumberIn } from '../../shared/harvest.ts';
+import { HARVEST_DEFAULTS, HARVEST_FORMATS, HARVEST_LIMITS, wholeNumberIn } from '../../shared/harvest.ts';
 import type { HarvestOptions } from './harvest-run.ts';
 
 const GUIDE = `
@@ -11,7 +11,8 @@ The password comes from SYNCBOX_REDIS_PASSWORD or REDISCLI_AUTH, unless the addr
 
 Examples:
   syncbox harvest keys.txt --redis redis://cache.example.com --out results
-  syncbox harvest --match 'user:*' --redis redis://localhost/2 --out users --format jsonl
+  syncbox harvest --match 'user:*' --redis redis://localhost/2 --out users --all-types --format jsonl
+  syncbox harvest --match '*' --redis redis://old --format resp --out - | redis-cli -h new --pipe
 
 The values end up in DIR/final.res. Exit code 3 means that keys are left; the same command resumes.`;
 
@@ -42,9 +43,12 @@ export function addHarvestCommands(program: Command): void {
     .description('read many keys from a flaky Redis, in rounds, until each is accounted for')
     .argument('[keys]', 'a file with one key per line; - is stdin', notEmpty)
     .requiredOption('--redis <url>', 'the server')
-    .requiredOption('--out <dir>', 'the folder for results and progress', notEmpty)
+    .requiredOption('--out <dir>', 'the folder for results and progress; - writes the values to stdout', notEmpty)
     .option('--match <pattern>', 'read the keys that match, in place of a file', notEmpty)
-    .addOption(new Option('--format <format>', 'how values are written (default: tsv)').choices(['tsv', 'jsonl']))
+    .addOption(new Option('--format <format>', 'how values are written (default: tsv)').choices(HARVEST_FORMATS))
+    .option('--all-types', 'read hashes, lists, sets, sorted sets and streams too, with expiry times; resp always does')
+    .option('--no-all-types', 'with --fresh: go back to strings only')
+    .option('--fresh', 'read a finished job again; the old results stay until the new are whole')
     .option('--rounds <count>', 'stop after this many rounds', wholeNumber(HARVEST_LIMITS.rounds))
     .option('--patience <seconds>', `stop after this long without progress (default: ${patienceSeconds})`, seconds)
     .option('--batch <keys>', 'keys in one request', wholeNumber(HARVEST_LIMITS.batch), batch)

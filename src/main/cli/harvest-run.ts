@@ -1,12 +1,11 @@
 import { constants } from 'node:os';
-import { dirname, join } from 'node:path';
 import type { HarvestProgress, HarvestRequest, HarvestResult } from '../../shared/harvest.ts';
 import { type Problem, ProblemError } from '../../shared/problem.ts';
-import { counted, grouped, text } from '../../shared/text.ts';
-import { brief, countsLine, endings, progressLine } from '../../shared/texts/harvest.ts';
-import { languageSetting, runHarvest } from '../engine/harvest.ts';
+import { counted, grouped, type Text, text, verbatim } from '../../shared/text.ts';
+import { brief, countsLine, endings, oldResultsKept, progressLine } from '../../shared/texts/harvest.ts';
+import { languageSetting, runHarvest, streamHarvest } from '../engine/harvest.ts';
 import { ProgressBar } from './progress-bar.ts';
-import { EXIT, print, printJson, printProblem, translate, useLanguage, warn } from './terminal.ts';
+import { EXIT, print, printJson, printProblem, useLanguage, warn } from './terminal.ts';
 
 export interface HarvestOptions extends Omit<HarvestRequest, 'keysFile' | 'timeoutSeconds' | 'patienceSeconds'> {
   timeout?: number;
@@ -36,12 +35,40 @@ async function askForRound(round: number, keys: number): Promise<boolean> {
   );
 }
 
-function printSummary({ ending, counts, file }: HarvestResult): void {
-  print(`${translate(endings[ending])}${translate(text('. ', '。'))}${translate(countsLine(counts))}`);
-  print(text(`Values: ${file}`, `値: ${file}`));
+const tallyLine = ({ ending, counts }: HarvestResult): Text => {
+  const [title, tally] = [endings[ending], countsLine(counts)];
+  return text(`${title.en}. ${tally.en}`, `${title.ja}。${tally.ja}`);
+};
+
+function printSummary(result: HarvestResult): void {
+  const { ending, counts, file, leftFile, keptOld } = result;
+  print(tallyLine(result));
+  print(keptOld ? oldResultsKept : text(`Values: ${file}`, `値: ${file}`));
+  if (ending === 'already-finished')
+    print(
+      text(
+        'Nothing was read. --fresh reads it again.',
+        '何も読み取っていません。読み直すには --fresh を付けてください。',
+      ),
+    );
   if (counts.unresolved === 0) return;
-  const list = join(dirname(file), 'unresolved.keys');
-  print(text(`Keys left: ${list}\nThe same command resumes.`, `残りのキー: ${list}\n同じコマンドで再開できます。`));
+  print(
+    text(`Keys left: ${leftFile}\nThe same command resumes.`, `残りのキー: ${leftFile}\n同じコマンドで再開できます。`),
+  );
+}
+
+/** Stdout holds the values, so this goes to stderr. */
+function warnSummary(result: HarvestResult): void {
+  const { counts, leftKeys = [] } = result;
+  warn(tallyLine(result));
+  if (counts.unresolved === 0) return;
+  const list = [...leftKeys, ...(counts.unresolved > leftKeys.length ? ['…'] : [])].map((key) => `  ${key}`).join('\n');
+  warn(
+    text(
+      `Keys left:\n${list}\nOnly a harvest into a folder can be resumed.`,
+      `残りのキー:\n${list}\n再開できるのは、フォルダーに出力する収集だけです。`,
+    ),
+  );
 }
 
 /** The first signal stops the job in good order; a second one ends the process, which loses nothing either. */
@@ -70,7 +97,9 @@ export async function harvest(keysFile: string | undefined, options: HarvestOpti
     password: process.env.SYNCBOX_REDIS_PASSWORD || process.env.REDISCLI_AUTH,
     sentinelPassword: process.env.SYNCBOX_SENTINEL_PASSWORD || undefined,
   };
-  const bar = quiet ? undefined : new ProgressBar();
+  const toStdout = options.out === '-';
+  // A bar would be drawn in among the values.
+  const bar = quiet || (toStdout && process.stdout.isTTY) ? undefined : new ProgressBar();
   const signal = stopOnSignal();
   const show = (progress: HarvestProgress): void => {
     const share = progress.phase === 'writing' ? 1 : progress.read / (progress.planned || 1);
@@ -80,18 +109,25 @@ export async function harvest(keysFile: string | undefined, options: HarvestOpti
     bar?.clear();
     return askForRound(round, keys);
   };
-  const result = await runHarvest(request, {
+  const hooks = {
     signal,
     onProgress: show,
-    onRoundEnd: (progress) => bar?.print(progressLine(progress)),
+    onRoundEnd: (progress: HarvestProgress) => bar?.print(progressLine(progress)),
     mayBeginRound: confirm ? mayBeginRound : undefined,
-  })
-    .catch((error: unknown) => (signal.aborted && !(error instanceof ProblemError) ? undefined : Promise.reject(error)))
+  };
+  const result = await (toStdout ? streamHarvest(request, hooks, process.stdout) : runHarvest(request, hooks))
+    .catch((error: unknown) => {
+      if (error instanceof ProblemError ? error.problem.code !== 'output-closed' : !signal.aborted) throw error;
+      if (signal.aborted) warn(endings.stopped);
+      // A reader such as `head` has left. Like any program in a pipe, this one ends without a word.
+      else process.exitCode = 128 + constants.signals.SIGPIPE;
+    })
     .finally(() => bar?.clear());
-  if (!result) return warn(endings.stopped);
+  if (!result) return;
 
-  if (json) printJson(result.counts);
-  else if (!quiet || result.counts.unresolved > 0) printSummary(result);
+  if (json && toStdout) warn(verbatim(JSON.stringify(result.counts)));
+  else if (json) printJson(result.counts);
+  else if (!quiet || result.counts.unresolved > 0) (toStdout ? warnSummary : printSummary)(result);
   if (!quiet || result.ending !== 'already-finished') result.advice.forEach(printProblem);
   if (result.counts.unresolved === 0) process.exitCode = 0;
   else process.exitCode ??= EXIT.itemsLeft;

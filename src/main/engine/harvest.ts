@@ -4,7 +4,7 @@ import type { Language } from '../../shared/text.ts';
 import { openHome } from '../platform/home.ts';
 
 // `syncbox harvest` runs its job itself, with its own input and environment, whether or not an engine is running.
-export { runHarvest } from '../harvest/job.ts';
+export { runHarvest, streamHarvest } from '../harvest/job.ts';
 
 /** The one setting that a harvest heeds. Loading the settings store would take a fifth of a million-key job's time. */
 export function languageSetting(): Language | 'system' {

@@ -40,6 +40,16 @@ export function nameOf(endpoint: Endpoint): string {
   return 'path' in endpoint ? endpoint.path : `${endpoint.host}:${endpoint.port}`;
 }
 
+const LOOPBACK = /^(localhost|127\.0\.0\.1|::1)(?=:\d+$)/;
+
+/** Whether two addresses name one server, whatever their spelling, user or database. */
+export function isSameServer(one: RedisAddress, other: RedisAddress): boolean {
+  const spelled = (endpoint: Endpoint): string =>
+    'path' in endpoint ? endpoint.path : nameOf(endpoint).toLowerCase().replace(LOOPBACK, 'localhost');
+  const names = new Set(one.endpoints.map(spelled));
+  return one.sentinelMaster === other.sentinelMaster && other.endpoints.some((node) => names.has(spelled(node)));
+}
+
 export function parseAddress(written: string): RedisAddress {
   const {
     scheme: typedScheme = 'redis',

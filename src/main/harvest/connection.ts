@@ -91,6 +91,28 @@ export class Connection {
     return this.guarded(this.client.sendCommand<Reply>(command, AS_BYTES));
   }
 
+  /**
+   * For each command, its reply or its `Failure`. If the connection fails, none counts: a reply that was swallowed
+   * would have passed each later one to the wrong command.
+   */
+  async sendAll(commands: Key[][]): Promise<unknown[]> {
+    const keepRefusal = (error: unknown): Failure => {
+      const failure = error instanceof ErrorReply ? this.explain(error) : undefined;
+      if (failure instanceof Failure) return failure;
+      throw error;
+    };
+    const replies = commands.map((command) => this.client.sendCommand(command, AS_BYTES).catch(keepRefusal));
+    const outcome = await this.guarded(Promise.all(replies)).catch(asFailure);
+    return outcome instanceof Failure ? commands.map(() => outcome) : outcome;
+  }
+
+  /** A reply of another shape would pair keys with the wrong values, and so might all that follows it. */
+  closeAsOutOfStep(): Failure {
+    const failure = new Failure(`${nameOf(this.endpoint)} sent a reply that does not fit the question`, 'broken');
+    this.close(failure);
+    return failure;
+  }
+
   close(cause: Error = new Failure('Stopped', 'unavailable')): void {
     if (this.cause) return;
     this.cause = cause;
@@ -153,6 +175,7 @@ export class Connection {
 /** At most one connection to each node, opened on demand and replaced once broken. */
 export class Connections {
   private readonly open = new Map<string, Promise<Connection>>();
+  private isClosed = false;
 
   constructor(private readonly login: Login) {}
 
@@ -160,6 +183,7 @@ export class Connections {
     const name = nameOf(endpoint);
     const known = this.open.get(name);
     const connection = await known;
+    if (this.isClosed) throw new Failure('Stopped', 'unavailable');
     if (connection?.isOpen) return connection;
     if (this.open.get(name) === known) {
       const opening = Connection.open(endpoint, this.login);
@@ -170,11 +194,12 @@ export class Connections {
   }
 
   async close(): Promise<void> {
+    this.isClosed = true;
     await Promise.allSettled([...this.open.values()].map(async (connection) => (await connection).close()));
   }
 }
 
-export async function askOnce<Reply>(endpoint: Endpoint, login: Login, command: string[]): Promise<Reply> {
+export async function askOnce<Reply>(endpoint: Endpoint, login: Login, command: Key[]): Promise<Reply> {
   const connection = await Connection.open(endpoint, login);
   try {
     return await connection.send<Reply>(command);

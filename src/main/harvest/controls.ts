@@ -20,7 +20,8 @@ export class Controls {
     const { entries, counts } = ledger;
     const areLarge = counts.found > 0 && !entries.includes(FOUND);
     const foundBytes = record.steps.reduce((sum, { bytes }) => sum + bytes, 0);
-    this.most = areLarge ? Math.ceil((LARGE_CONTROLS_BYTES * counts.found) / foundBytes) : Infinity;
+    // With all types, a control's value is not read.
+    this.most = areLarge && !record.allTypes ? Math.ceil((LARGE_CONTROLS_BYTES * counts.found) / foundBytes) : Infinity;
     if (counts.found === 0) return;
     const wanted = areLarge ? FOUND_LARGE : FOUND;
     const perBlock = Math.ceil(SAMPLE_KEYS / Math.min(SAMPLE_BLOCKS, list.blocks.length));
@@ -73,7 +74,7 @@ export async function readWithControls(
   if (controls.node !== node) {
     return {
       ...(await reader.read(node, keys)),
-      controlAnswers: (await reader.read(controls.node, controls.keys)).answers,
+      controlAnswers: (await reader.read(controls.node, controls.keys, () => true)).answers,
     };
   }
   const length = keys.length + controls.keys.length;
@@ -82,7 +83,7 @@ export async function readWithControls(
   const mixed = Array.from({ length }, (_, place) =>
     isControl(place) ? controls.keys[controlsBefore(place)]! : keys[place - controlsBefore(place)]!,
   );
-  const { answers, failure } = await reader.read(node, mixed);
+  const { answers, failure } = await reader.read(node, mixed, isControl);
   return {
     failure,
     answers: answers.filter((_, place) => !isControl(place)),

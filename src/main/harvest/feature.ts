@@ -8,9 +8,9 @@ export function createHarvest(context: FeatureContext): Feature<typeof harvestMe
     (loading ??= import('./supervisor.ts').then(({ Supervisor }) => new Supervisor(context)));
   return {
     handlers: {
-      'harvest.list': async () => (await supervisor()).jobs,
+      'harvest.list': async () => (await supervisor()).list,
       'harvest.start': async (request) => (await supervisor()).start(request),
-      'harvest.resume': async ({ out, password }) => (await supervisor()).resume(out, password),
+      'harvest.resume': async ({ out, ...secrets }) => (await supervisor()).resume(out, secrets),
       'harvest.stop': async ({ out }) => (await supervisor()).stop(out),
       'harvest.forget': async ({ out }) => (await supervisor()).forget(out),
     },

@@ -1,16 +1,18 @@
 import { closeSync, mkdirSync, openSync, readdirSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { HarvestCounts } from '../../shared/harvest.ts';
+import type { HarvestCounts, HarvestFormat } from '../../shared/harvest.ts';
 import { ProblemError } from '../../shared/problem.ts';
-import { damagedFolder } from '../../shared/texts/harvest-problems.ts';
+import { damagedFolder } from '../../shared/texts/harvest-folder.ts';
 import { flush, PRIVATE_FILE, PRIVATE_FOLDER, replaceFile } from './files.ts';
-import { FORMATS } from './formats.ts';
+import { finalName, ownFile, stepName } from './folder-names.ts';
+import { encode } from './formats/index.ts';
 import type { Key } from './key.ts';
 import { KeyList } from './key-list.ts';
 import { Ledger } from './ledger.ts';
+import type { Outlet } from './outlet.ts';
 import { type JobRecord, packState, type SavedState } from './saved-state.ts';
+import type { Value } from './types/value.ts';
 
-export const OWN_FOLDER = '.harvest';
 const SAVE_EVERY_MS = 250;
 /** Saving takes time in proportion to the list, so a long one is saved less often. */
 const SAVE_LATER_MS_PER_KEY = 1e-4;
@@ -50,15 +52,15 @@ export class JobFolder {
   }
 
   get finalFile(): string {
-    return join(this.root, `final.${FORMATS[this.record.format].extension}`);
+    return join(this.root, finalName(this.record.format));
   }
 
   stepFile(round: number): string {
-    return join(this.root, 'steps', `step${round}.${FORMATS[this.record.format].extension}`);
+    return join(this.root, stepName(this.record.format, round));
   }
 
   own(name: string): string {
-    return join(this.root, OWN_FOLDER, name);
+    return ownFile(this.root, name);
   }
 
   /** Brings the step files back to the saved state. */
@@ -71,22 +73,22 @@ export class JobFolder {
       if (size < bytes || (size > bytes && index < steps.length - 1)) throw new ProblemError(damagedFolder(file));
       if (size > bytes) truncateSync(file, bytes);
     }
-    removeStepsAfter(this.root, steps.length);
+    removeStepsAfter(this.root, this.record.format, steps.length);
   }
 
   beginRound(): void {
     this.step = openSync(this.stepFile(this.record.steps.length + 1), 'w', PRIVATE_FILE);
-    this.record.steps.push({ bytes: 0, left: this.ledger.counts.unresolved });
+    this.record.steps.push({ bytes: 0, left: this.ledger.counts.unresolved, server: this.record.server });
     this.record.published = false;
     this.planSave();
   }
 
   /** Returns the number of bytes. The caller marks the keys as found before it next awaits. */
-  append(keys: Key[], values: Buffer[]): number {
+  append(keys: Key[], values: Value[]): number {
     if (this.saveError) throw this.saveError;
     let bytes = 0;
     try {
-      for (const piece of FORMATS[this.record.format].encode(keys, values)) {
+      for (const piece of encode(this.record, keys, values)) {
         writeFileSync(this.step!, piece);
         bytes += piece.length;
       }
@@ -94,6 +96,13 @@ export class JobFolder {
       // The file now ends in a torn line, and nothing may follow it.
       throw (this.saveError = error);
     }
+    this.record.steps.at(-1)!.bytes += bytes;
+    return bytes;
+  }
+
+  /** As `append`, for a job whose values go elsewhere and which is never resumed. */
+  async pour(outlet: Outlet, keys: Key[], values: Value[]): Promise<number> {
+    const bytes = await outlet.write(() => encode(this.record, keys, values));
     this.record.steps.at(-1)!.bytes += bytes;
     return bytes;
   }
@@ -143,10 +152,11 @@ function sizeOf(file: string): number | undefined {
   return statSync(file, { throwIfNoEntry: false })?.size;
 }
 
-export function removeStepsAfter(root: string, round: number): void {
+export function removeStepsAfter(root: string, format: HarvestFormat, round: number): void {
   const folder = join(root, 'steps');
   mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
   for (const name of readdirSync(folder)) {
-    if (Number(/^step(\d+)\.(res|jsonl)$/.exec(name)?.[1]) > round) rmSync(join(folder, name));
+    const number = Number(/^step(\d+)\./.exec(name)?.[1]);
+    if (number > round && join('steps', name) === stepName(format, number)) rmSync(join(folder, name));
   }
 }

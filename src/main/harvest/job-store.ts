@@ -4,7 +4,8 @@ import { ProblemError } from '../../shared/problem.ts';
 import { newerFormat } from '../../shared/texts/engine.ts';
 import { PRIVATE_FILE } from './files.ts';
 
-const VERSION = 1;
+/** Version 1 has fewer formats and options, and no `logsInWith`. */
+const VERSION = 2;
 
 /** The window's list of harvests. Their progress is in their own folders. */
 export function loadJobs(file: string): HarvestJob[] {

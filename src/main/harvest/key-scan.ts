@@ -4,10 +4,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { crc32 } from 'node:zlib';
 import { HARVEST_LIMITS } from '../../shared/harvest.ts';
 import { ProblemError } from '../../shared/problem.ts';
-import { cannotList, notPermitted, tooManyKeys } from '../../shared/texts/harvest-problems.ts';
+import { unreachableNodes } from '../../shared/texts/harvest-advice.ts';
+import { cannotList, noScan, notPermitted, tooManyKeys } from '../../shared/texts/harvest-problems.ts';
 import { type Endpoint, nameOf } from './address.ts';
 import { asFailure, askOnce, Connection, Failure } from './connection.ts';
 import { PRIVATE_FOLDER } from './files.ts';
+import { hangsUpOn } from './hang-up.ts';
 import { lineOf } from './key.ts';
 import type { Backoff, Pace } from './pace.ts';
 import type { Layout, Topology } from './topology.ts';
@@ -15,6 +17,7 @@ import type { Layout, Topology } from './topology.ts';
 const PILES = 128;
 const PILE_BUFFER_BYTES = 32_768;
 const KEYS_PER_BLOCK = 4096;
+const NO_SUCH_COMMAND = /unknown command|unsupported|not (supported|allowed)/i;
 
 /** SCAN may name a key twice. Equal keys land on the same pile, and one pile at a time fits in memory. */
 class Piles {
@@ -95,14 +98,30 @@ class Scan {
       topology.login.signal.throwIfAborted();
       if (!failure) return;
       if (failure.message.startsWith('NOPERM')) throw new ProblemError(notPermitted(failure.message));
+      if (this.furthest === 0) await this.refuseWithoutScan(failure);
       topology.distrust();
       const pause = backoff.next({
         advanced: this.furthest > before,
         answered: this.furthest > before || failure.isReply,
       });
-      if (pause === undefined) throw new ProblemError(cannotList(failure.message));
+      if (pause === undefined) {
+        const unreachable = [...topology.reach.unreachable];
+        const remedy = unreachable.length > 0 && { remedy: unreachableNodes(unreachable).remedy };
+        throw new ProblemError({ ...cannotList(failure.message), ...remedy });
+      }
       await sleep(pause, undefined, { signal: topology.login.signal });
     }
+  }
+
+  /** Proxies spread keys over several servers, and most cannot list them. */
+  private async refuseWithoutScan({ kind, message }: Failure): Promise<void> {
+    const { topology } = this.tools;
+    if (topology.isCluster || (kind !== 'broken' && kind !== 'error-reply')) return;
+    const layout = await topology.discover().catch(asFailure);
+    if (layout instanceof Failure) return;
+    const server = layout.masters[0]!;
+    if (NO_SUCH_COMMAND.test(message) || (await hangsUpOn(server, topology.login, ['SCAN', '0', 'COUNT', '1'])))
+      throw new ProblemError(noScan(nameOf(server)));
   }
 
   private async attempt(): Promise<void> {

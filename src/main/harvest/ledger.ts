@@ -27,6 +27,17 @@ export function weightOfNil(asked: number, nils: number): number {
   return (asked + 1) / (nils + 1);
 }
 
+export function tallyOf(entries: Uint16Array): Omit<HarvestCounts, 'rounds'> {
+  let [found, absent, wrongType] = [0, 0, 0];
+  for (let id = 0; id < entries.length; id++) {
+    const entry = entries[id]!;
+    if (entry >= FOUND_LARGE) found++;
+    else if (entry === ABSENT) absent++;
+    else if (entry === WRONG_TYPE) wrongType++;
+  }
+  return { total: entries.length, found, absent, wrongType, unresolved: entries.length - found - absent - wrongType };
+}
+
 /** What is known of every key, by its place in the list, in two bytes each. */
 export class Ledger {
   private found = 0;
@@ -39,13 +50,8 @@ export class Ledger {
 
   constructor(readonly entries: Uint16Array) {
     this.enoughEvidence = Math.ceil(Math.log2(ODDS_AGAINST_A_WRONG_VERDICT * entries.length) * STEPS_PER_BIT);
-    for (let id = 0; id < entries.length; id++) {
-      const entry = entries[id]!;
-      if (entry >= FOUND_LARGE) this.found++;
-      else if (entry === ABSENT) this.absent++;
-      else if (entry === WRONG_TYPE) this.wrongType++;
-      else if (entry === REFUSED) entries[id] = 0;
-    }
+    ({ found: this.found, absent: this.absent, wrongType: this.wrongType } = tallyOf(entries));
+    for (let id = entries.indexOf(REFUSED); id >= 0; id = entries.indexOf(REFUSED, id)) entries[id] = 0;
   }
 
   get counts(): Omit<HarvestCounts, 'rounds'> {

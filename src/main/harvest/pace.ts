@@ -5,6 +5,8 @@ import { HARVEST_DEFAULTS, type HarvestRequest } from '../../shared/harvest.ts';
 export const SPLIT_WAYS = 20;
 
 const FIRST_BATCH = 16;
+/** With all types each key takes commands of its own, and a larger batch only takes more memory. */
+const MOST_TYPED_KEYS = 250;
 const MOST_CONTROLS = 1000;
 const BATCH_BYTES = 8 * 2 ** 20;
 const BATCHES_PER_SECOND_AT_A_RATE = 5;
@@ -32,8 +34,9 @@ export class Pace {
     return Math.min(MOST_CONTROLS, Math.ceil(this.ceiling / 2));
   }
 
-  size(withControls: boolean): number {
-    return Math.max(1, Math.min(this.fitting, this.ceiling - (withControls ? this.controls : 0)));
+  size(withControls: boolean, allTypes: boolean): number {
+    const room = this.ceiling - (withControls ? this.controls : 0);
+    return Math.max(1, Math.min(this.fitting, room, allTypes ? MOST_TYPED_KEYS : Infinity));
   }
 
   /** Waits until the rate allows `keys` more. */

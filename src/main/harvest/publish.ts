@@ -2,15 +2,12 @@ import { constants, createReadStream, existsSync } from 'node:fs';
 import { copyFile, link, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { flush, replaceFile } from './files.ts';
+import { KEY_FILES } from './folder-names.ts';
+import { headerOf } from './formats/index.ts';
 import type { JobFolder } from './job-folder.ts';
 import { bytesOf, type Key, lineOf } from './key.ts';
 import { ABSENT, REFUSED, WRONG_TYPE } from './ledger.ts';
 
-export const KEY_FILES = {
-  absent: 'absent.keys',
-  wrongType: 'wrong-type.keys',
-  unresolved: 'unresolved.keys',
-} as const;
 type Leftover = keyof typeof KEY_FILES;
 
 const BELONGS: Record<Leftover, (entry: number) => boolean> = {
@@ -31,25 +28,25 @@ function asLines(keys: Key[]): Buffer {
   return Buffer.from(`${lines.join('\n')}\n`, 'latin1');
 }
 
-/** Returns how many of the keys look odd. */
-function writeKeys(folder: JobFolder, outcome: Leftover): Promise<number> {
-  const { list, ledger } = folder;
+/** The keys of one outcome, a block of the list at a time. */
+function* keysThatAre({ list, ledger }: JobFolder, outcome: Leftover): Generator<Key[]> {
+  for (const block of ledger.counts[outcome] > 0 ? list.blocks : []) {
+    const { keys } = list.select(block, (id) => BELONGS[outcome](ledger.entries[id]!));
+    if (keys.length > 0) yield keys;
+  }
+}
+
+function writeKeys(folder: JobFolder, outcome: Leftover): Promise<void> {
   const name = KEY_FILES[outcome];
   return replaceFile(join(folder.root, name), folder.own(`${name}.draft`), async (file) => {
-    let odd = 0;
-    for (const block of ledger.counts[outcome] > 0 ? list.blocks : []) {
-      const { keys } = list.select(block, (id) => BELONGS[outcome](ledger.entries[id]!));
-      if (keys.length > 0) await file.writeFile(asLines(keys));
-      odd += keys.filter(isOdd).length;
-    }
-    return odd;
+    for (const keys of keysThatAre(folder, outcome)) await file.writeFile(asLines(keys));
   });
 }
 
 async function joinSteps(folder: JobFolder): Promise<void> {
-  const [first, ...others] = folder.record.steps.flatMap(({ bytes }, index) =>
-    bytes > 0 ? folder.stepFile(index + 1) : [],
-  );
+  const header = headerOf(folder.record);
+  const others = folder.record.steps.flatMap(({ bytes }, index) => (bytes > 0 ? folder.stepFile(index + 1) : []));
+  const first = header.length === 0 ? others.shift() : undefined;
   const draft = folder.own('final.draft');
   // A draft left by a kill may be a second name of a step file, and must not be written through.
   await rm(draft, { force: true });
@@ -66,9 +63,25 @@ async function joinSteps(folder: JobFolder): Promise<void> {
   await replaceFile(folder.finalFile, draft, async () => {
     // The first step is nearly everything, and the kernel copies it fastest, where it can by sharing blocks.
     if (first) await copyFile(first, draft, constants.COPYFILE_FICLONE);
+    else await writeFile(draft, header);
     for (const step of others)
       await writeFile(draft, createReadStream(step, { highWaterMark: 2 ** 20 }), { flag: 'a' });
   });
+}
+
+/** The first keys that are unresolved, for a job that leaves no file of them. */
+export function firstUnresolved(folder: JobFolder, most: number): string[] {
+  const first: Key[] = [];
+  for (const keys of keysThatAre(folder, 'unresolved')) {
+    if (first.push(...keys.slice(0, most - first.length)) === most) break;
+  }
+  return first.map((key) => lineOf(String(key)));
+}
+
+export function countOddAbsentKeys(folder: JobFolder): number {
+  let odd = 0;
+  for (const keys of keysThatAre(folder, 'absent')) odd += keys.filter(isOdd).length;
+  return odd;
 }
 
 export function isPublished(folder: JobFolder): boolean {
@@ -76,7 +89,7 @@ export function isPublished(folder: JobFolder): boolean {
 }
 
 /** Writes the file of all values and the three lists of other keys. */
-export async function publish(folder: JobFolder): Promise<{ oddAbsentKeys: number }> {
+export async function publish(folder: JobFolder): Promise<void> {
   const writes = [
     writeKeys(folder, 'absent'),
     writeKeys(folder, 'wrongType'),
@@ -84,9 +97,8 @@ export async function publish(folder: JobFolder): Promise<{ oddAbsentKeys: numbe
     joinSteps(folder),
   ] as const;
   await Promise.allSettled(writes);
-  const [oddAbsentKeys] = await Promise.all(writes);
+  await Promise.all(writes);
   await flush(folder.root);
   folder.record.published = true;
   await folder.save();
-  return { oddAbsentKeys };
 }

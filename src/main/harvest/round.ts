@@ -4,9 +4,14 @@ import { asFailure, Failure } from './connection.ts';
 import { Controls, isNil, readWithControls, weightAmong } from './controls.ts';
 import type { JobFolder } from './job-folder.ts';
 import { weightOfNil } from './ledger.ts';
+import type { Outlet } from './outlet.ts';
 import { type Pace, SPLIT_WAYS } from './pace.ts';
-import { type Answer, isValue, Reader } from './reader.ts';
+import { type Answer, isValue, type Reader } from './reader.ts';
+import { StringReader } from './string-reader.ts';
 import type { Layout, Topology } from './topology.ts';
+import { Spool } from './types/spool.ts';
+import { TypedReader } from './types/typed-reader.ts';
+import { sizeOf } from './types/value.ts';
 
 const LEAST_CONTROLS_IN_A_PIECE = 16;
 /** A node that collects this many strikes with no answer between them is left alone until the next round. */
@@ -18,6 +23,8 @@ export interface RoundTools {
   topology: Topology;
   pace: Pace;
   parallel: number;
+  /** Takes the values in place of the folder. */
+  outlet?: Outlet;
   onProgress(): void;
 }
 
@@ -62,10 +69,10 @@ export class Round {
   private async readAll(layout: Layout): Promise<void> {
     const { folder, topology, pace, parallel } = this.tools;
     const controls = new Controls(folder, layout);
-    const size = (): number => pace.size(controls.exist);
+    const size = (): number => pace.size(controls.exist, folder.record.allTypes);
     const batches = batchesOf(folder.list, folder.ledger, layout, this.startId, size);
     const working = new Set<Promise<void>>();
-    const readers = Array.from({ length: parallel }, () => new Reader(layout, topology.login));
+    const readers = Array.from({ length: parallel }, () => this.newReader(layout));
     const idle = [...readers];
     const next = (): Batch | undefined => {
       if (this.halted || topology.login.signal.aborted || layout.masters.every(this.isResting)) return undefined;
@@ -81,6 +88,7 @@ export class Round {
           const reader = idle.pop()!;
           const work = this.readBatch(reader, batch.node, batch, controls, layout).then(() => {
             working.delete(work);
+            reader.release?.();
             idle.push(reader);
           });
           working.add(work);
@@ -91,7 +99,15 @@ export class Round {
       const ended = Promise.allSettled(working);
       await Promise.all(readers.map((reader) => reader.close()));
       await ended;
+      for (const reader of readers) reader.release?.();
     }
+  }
+
+  private newReader(layout: Layout): Reader {
+    const { folder, topology } = this.tools;
+    const { login, abilities } = topology;
+    if (!folder.record.allTypes) return new StringReader(layout, login);
+    return new TypedReader({ layout, login, abilities, spool: new Spool(folder.own('spool')) });
   }
 
   private readonly isResting = (node: Endpoint): boolean => (this.strikes.get(node) ?? 0) >= STRIKES_TO_REST;
@@ -124,7 +140,7 @@ export class Round {
       topology.isCluster = this.halted = true;
       return;
     }
-    const unanswered = this.record(batch, answers, controlAnswers);
+    const unanswered = await this.record(batch, answers, controlAnswers);
     const anyAnswer = unanswered.ids.length < batch.ids.length;
     if (failure) this.note(failure);
     this.strikes.set(node, anyAnswer || !failure ? 0 : (this.strikes.get(node) ?? 0) + STRIKES[failure.kind]);
@@ -141,13 +157,14 @@ export class Round {
   }
 
   /** Returns the keys that got no answer. */
-  private record({ node, ids, keys }: Batch, answers: Answer[], controlAnswers?: Answer[]): Batch {
-    const { folder, pace } = this.tools;
+  private async record({ node, ids, keys }: Batch, answers: Answer[], controlAnswers?: Answer[]): Promise<Batch> {
+    const { folder, pace, outlet } = this.tools;
     const { ledger } = folder;
     const hasValue = (_: unknown, place: number): boolean => isValue(answers[place]);
     const values = answers.every(isValue) ? answers : answers.filter(isValue);
+    const found = values.length === keys.length ? keys : keys.filter(hasValue);
     // First the file, then the ledger: if the disk is full, the keys stay open.
-    const bytes = folder.append(values.length === keys.length ? keys : keys.filter(hasValue), values);
+    const bytes = outlet ? await folder.pour(outlet, found, values) : folder.append(found, values);
     const nils = values.length === keys.length ? 0 : answers.filter(isNil).length;
     // Without controls, the batch is its own measure, on the cautious view that all its other nils are false.
     const weight = controlAnswers ? weightAmong(controlAnswers) : weightOfNil(values.length + nils - 1, nils - 1);
@@ -155,7 +172,7 @@ export class Round {
     for (let place = 0; place < ids.length; place++) {
       const id = ids[place]!;
       const answer = answers[place];
-      if (isValue(answer)) ledger.markFound(id, answer.length);
+      if (isValue(answer)) ledger.markFound(id, sizeOf(answer));
       else if (answer === null) ledger.addNil(id, weight);
       else if (answer === 'false-nil') ledger.clearNils(id);
       else if (answer === 'wrong-type') ledger.markWrongType(id);

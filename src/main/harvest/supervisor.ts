@@ -1,9 +1,11 @@
 import { type ChildProcess, fork } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { setPriority } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
-import type { HarvestJob, HarvestRequest } from '../../shared/harvest.ts';
+import { type HarvestJob, type HarvestRequest, type HarvestSecrets, SECRET_NAMES } from '../../shared/harvest.ts';
 import { messageOf, ProblemError } from '../../shared/problem.ts';
 import { countsLine, endings } from '../../shared/texts/harvest.ts';
+import { folderBusy } from '../../shared/texts/harvest-folder.ts';
 import * as problems from '../../shared/texts/harvest-problems.ts';
 import { bundledFile } from '../platform/bundled.ts';
 import type { FeatureContext } from '../platform/feature.ts';
@@ -11,11 +13,11 @@ import { expandTilde } from '../platform/home.ts';
 import { parseAddress } from './address.ts';
 import type { ChildReport } from './harvest.child.ts';
 import { loadJobs, saveJobs } from './job-store.ts';
+import { Passwords } from './passwords.ts';
+import { savedProgress } from './saved-progress.ts';
 
 /** Sync and recordings come first when the processor is short. */
 const NICENESS = 10;
-
-type Secrets = Pick<HarvestRequest, 'password' | 'sentinelPassword'>;
 
 function fullPath(path: string): string {
   if (!isAbsolute(expandTilde(path))) throw new ProblemError(problems.relativePath(path));
@@ -24,14 +26,19 @@ function fullPath(path: string): string {
 
 /** Runs each of the engine's harvests as a process of its own, and keeps the list of them. */
 export class Supervisor {
-  jobs: HarvestJob[];
+  private jobs: HarvestJob[];
   private readonly file: string;
   private readonly running = new Map<string, { child: ChildProcess; ended: Promise<void> }>();
-  private readonly secrets = new Map<string, Secrets>();
+  private readonly passwords = new Passwords();
 
   constructor(private readonly context: FeatureContext) {
     this.file = join(context.home.device, 'harvests.json');
     this.jobs = loadJobs(this.file);
+    for (const job of this.jobs) if (!job.result) this.catchUp(job);
+  }
+
+  get list(): HarvestJob[] {
+    return this.jobs.map((job) => ({ ...job, asksFor: this.passwords.missingFor(job) }));
   }
 
   start({ password, sentinelPassword, ...typed }: HarvestRequest): Promise<HarvestJob> {
@@ -41,12 +48,13 @@ export class Supervisor {
     return this.launch(request, { password: address.password ?? password, sentinelPassword });
   }
 
-  resume(out: string, password?: string): Promise<HarvestJob> {
-    const { request, progress } = this.find(out);
-    const secrets = { ...this.secrets.get(request.out), ...(password ? { password } : {}) };
+  resume(out: string, secrets: HarvestSecrets): Promise<HarvestJob> {
+    const { request, progress, state } = this.find(out);
     // Once a round has begun the folder has its own copy of the keys, and the user's file may be gone.
-    const hasOwnKeys = Boolean(progress && progress.phase !== 'listing');
-    return this.launch(request, secrets, hasOwnKeys ? { keysFile: undefined } : {});
+    const hasBegun = Boolean(progress && progress.phase !== 'listing');
+    const keysFile = hasBegun && request.keysFile && !existsSync(request.keysFile) ? undefined : request.keysFile;
+    const isFreshOwed = state === 'finished' || (request.fresh === true && !hasBegun);
+    return this.launch({ ...request, fresh: isFreshOwed || 'if-changed' }, secrets, { keysFile });
   }
 
   async stop(out: string): Promise<void> {
@@ -61,9 +69,9 @@ export class Supervisor {
 
   forget(out: string): void {
     const job = this.find(out);
-    if (this.running.has(job.request.out)) throw new ProblemError(problems.folderBusy(job.request.out));
+    if (this.running.has(job.request.out)) throw new ProblemError(folderBusy(job.request.out));
     this.jobs = this.jobs.filter((other) => other !== job);
-    this.secrets.delete(job.request.out);
+    this.passwords.forget(job.request.out);
     this.save();
   }
 
@@ -82,12 +90,14 @@ export class Supervisor {
   /** A request that fails before any progress is the caller's error, and leaves the list as it was. */
   private launch(
     request: HarvestRequest,
-    secrets: Secrets,
+    given: HarvestSecrets,
     changes: Partial<HarvestRequest> = {},
   ): Promise<HarvestJob> {
     const { out } = request;
-    if (this.running.has(out)) throw new ProblemError(problems.folderBusy(out));
-    const job: HarvestJob = { request, state: 'running', startedAt: new Date().toISOString() };
+    if (this.running.has(out)) throw new ProblemError(folderBusy(out));
+    const secrets = this.passwords.complete(request, given);
+    const logsInWith = SECRET_NAMES.filter((name) => secrets[name]);
+    const job: HarvestJob = { request, state: 'running', startedAt: new Date().toISOString(), logsInWith };
     const child = this.fork();
     child.send({ ...request, ...changes, ...secrets }, () => {});
     return new Promise((accept, reject) => {
@@ -95,7 +105,7 @@ export class Supervisor {
       const enlist = (): void => {
         if (this.jobs.includes(job)) return;
         this.jobs = [job, ...this.jobs.filter((other) => other.request.out !== out)];
-        this.secrets.set(out, secrets);
+        this.passwords.keep(request, secrets);
         this.context.log.info(`Harvesting from ${request.redis} into ${out}.`);
         accept(job);
       };
@@ -140,7 +150,8 @@ export class Supervisor {
     const { result, problem, request } = job;
     const ending = problem ? 'failed' : (result?.ending ?? 'stopped');
     job.state = ending === 'already-finished' ? 'finished' : ending;
-    if (job.state === 'finished') this.secrets.delete(request.out);
+    if (job.state === 'finished' || problem?.code === 'redis-login') this.passwords.forget(request.out);
+    if (!result) this.catchUp(job);
     this.save();
     const body = problem?.title ?? (result && countsLine(result.counts));
     this.context.log[problem ? 'error' : 'info'](`${endings[ending].en} in ${request.out}. ${body?.en ?? ''}`);
@@ -154,6 +165,17 @@ export class Supervisor {
     });
   }
 
+  /** The last report of a job that ended without a result may be behind its folder, or ahead of it. */
+  private catchUp(job: HarvestJob): void {
+    // What the folder holds is then an earlier job's.
+    if (!job.progress || job.progress.phase === 'listing') return;
+    try {
+      job.progress = savedProgress(job.request.out) ?? job.progress;
+    } catch (error) {
+      this.context.log.warn(`Cannot read the progress in ${job.request.out}: ${messageOf(error)}`);
+    }
+  }
+
   private save(): void {
     try {
       saveJobs(this.file, this.jobs);
@@ -164,6 +186,6 @@ export class Supervisor {
   }
 
   private announce(): void {
-    this.context.emit('harvests', this.jobs);
+    this.context.emit('harvests', this.list);
   }
 }

@@ -1,24 +1,22 @@
-import { FolderOpen, Pencil, Play, Square, X } from 'lucide-preact';
+import { X } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { useId, useState } from 'preact/hooks';
+import { useId } from 'preact/hooks';
 import type { HarvestCounts, HarvestJob } from '../../shared/harvest.ts';
 import { grouped, type Text, text } from '../../shared/text.ts';
-import { progressLine } from '../../shared/texts/harvest.ts';
+import { endings, oldResultsKept, progressLine } from '../../shared/texts/harvest.ts';
 import {
   Badge,
-  Button,
   call,
   Card,
   formatTime,
   IconButton,
   Note,
-  openFolder,
   ProblemNote,
   Progress,
-  TextField,
   type Tone,
   useText,
 } from '../kit/index.ts';
+import { JobActions } from './job-actions.tsx';
 import { RoundsChart } from './rounds-chart.tsx';
 
 const STATES: Record<HarvestJob['state'], [Tone, Text]> = {
@@ -51,49 +49,6 @@ function Outcomes({ counts }: { counts: HarvestCounts }): JSX.Element {
   );
 }
 
-function Actions({ job, onEdit }: { job: HarvestJob; onEdit(): void }): JSX.Element {
-  const t = useText();
-  const [password, setPassword] = useState('');
-  const { out } = job.request;
-  if (job.state === 'running' || job.state === 'stopping') {
-    return (
-      <div class="inline">
-        <Button icon={Square} busy={job.state === 'stopping'} onClick={() => call('harvest.stop', { out })}>
-          {t('Stop', '停止')}
-        </Button>
-      </div>
-    );
-  }
-  const resume = (): Promise<unknown> => call('harvest.resume', { out, password }).finally(() => setPassword(''));
-  const passwordLabel = t('Password', 'パスワード');
-  return (
-    <form class="inline harvest-actions" onSubmit={(event) => event.preventDefault()}>
-      {job.problem?.code === 'redis-login' && (
-        <TextField secret label={passwordLabel} placeholder={passwordLabel} value={password} onChange={setPassword} />
-      )}
-      {job.state !== 'finished' && (
-        <>
-          <Button kind="primary" submit icon={Play} onClick={resume}>
-            {t('Resume', '再開')}
-          </Button>
-          <Button icon={Pencil} onClick={onEdit}>
-            {t('Change…', '変更…')}
-          </Button>
-        </>
-      )}
-      <Button icon={FolderOpen} onClick={() => openFolder(out)}>
-        {t('Open results', '結果を開く')}
-      </Button>
-      <span class="grow" />
-      <IconButton
-        icon={X}
-        label={t('Take off the list; the files stay', '一覧から外す（ファイルは残ります）')}
-        onClick={() => call('harvest.forget', { out })}
-      />
-    </form>
-  );
-}
-
 export function JobCard({ job, onEdit }: { job: HarvestJob; onEdit(): void }): JSX.Element {
   const t = useText();
   const id = useId();
@@ -116,6 +71,13 @@ export function JobCard({ job, onEdit }: { job: HarvestJob; onEdit(): void }): J
             </p>
           </div>
           <Badge tone={tone}>{t(stateName)}</Badge>
+          {state !== 'running' && state !== 'stopping' && (
+            <IconButton
+              icon={X}
+              label={t('Take off the list; the files stay', '一覧から外す（ファイルは残ります）')}
+              onClick={() => call('harvest.forget', { out: request.out })}
+            />
+          )}
         </div>
         {tally && (
           <div class="harvest-tally">
@@ -130,10 +92,20 @@ export function JobCard({ job, onEdit }: { job: HarvestJob; onEdit(): void }): J
           </div>
         )}
         <ProblemNote problem={job.problem} />
+        {result?.keptOld && <Note title={t(oldResultsKept)} />}
+        {result?.ending === 'already-finished' && (
+          <Note
+            title={t(endings[result.ending])}
+            detail={t(
+              'Nothing was read. These are the earlier results.',
+              '何も読み取っていません。表示は以前の結果です。',
+            )}
+          />
+        )}
         {result?.advice.map((advice) => (
           <Note tone="warning" title={t(advice.title)} detail={t(advice.remedy)} />
         ))}
-        <Actions job={job} onEdit={onEdit} />
+        <JobActions job={job} onEdit={onEdit} />
       </Card>
     </section>
   );

@@ -2,11 +2,10 @@ import './harvest.css';
 import { Plus, Wheat } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { HarvestRequest } from '../../shared/harvest.ts';
 import { text } from '../../shared/text.ts';
 import { Button, Empty, Loaded, Page, type Tab, useEvent, useQuery, useText } from '../kit/index.ts';
 import { JobCard } from './job-card.tsx';
-import { StartDialog } from './start-dialog.tsx';
+import { type Draft, StartDialog } from './start-dialog.tsx';
 
 const title = text('Harvest', '収集');
 
@@ -14,10 +13,10 @@ function HarvestView(): JSX.Element {
   const t = useText();
   const jobs = useQuery('harvest.list', {});
   useEvent('harvests', jobs.set);
-  const [draft, setDraft] = useState<Partial<HarvestRequest>>();
+  const [draft, setDraft] = useState<Draft>();
   const { redis, ca, cert, key } = jobs.data?.[0]?.request ?? {};
   const newHarvest = (
-    <Button kind="primary" icon={Plus} onClick={() => setDraft({ redis, ca, cert, key })}>
+    <Button kind="primary" icon={Plus} onClick={() => setDraft({ initial: { redis, ca, cert, key } })}>
       {t('New harvest', '新しい収集')}
     </Button>
   );
@@ -26,7 +25,9 @@ function HarvestView(): JSX.Element {
       <Loaded query={jobs}>
         {(list) =>
           list.length > 0 ? (
-            list.map((job) => <JobCard key={job.request.out} job={job} onEdit={() => setDraft(job.request)} />)
+            list.map((job) => (
+              <JobCard key={job.request.out} job={job} onEdit={() => setDraft({ initial: job.request, job })} />
+            ))
           ) : (
             <Empty
               icon={Wheat}
@@ -41,7 +42,7 @@ function HarvestView(): JSX.Element {
           )
         }
       </Loaded>
-      {draft && <StartDialog initial={draft} onClose={() => setDraft(undefined)} />}
+      {draft && <StartDialog {...draft} onClose={() => setDraft(undefined)} />}
     </Page>
   );
 }

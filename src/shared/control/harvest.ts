@@ -1,22 +1,24 @@
 import { z } from 'zod';
-import { HARVEST_LIMITS, type HarvestJob, type HarvestRequest } from '../harvest.ts';
+import { HARVEST_FORMATS, HARVEST_LIMITS, type HarvestJob, type HarvestRequest } from '../harvest.ts';
 import { takes } from './method.ts';
 
 const path = z.string().min(1);
 const upTo = (most: number): z.ZodOptional<z.ZodInt> => z.int().min(1).max(most).optional();
 const seconds = z.number().positive().max(HARVEST_LIMITS.seconds).optional();
+const secrets = { password: z.string().optional(), sentinelPassword: z.string().optional() };
 
 const request = z.object({
   keysFile: path.optional(),
   match: z.string().min(1).optional(),
   redis: z.string(),
   out: path,
-  password: z.string().optional(),
-  sentinelPassword: z.string().optional(),
+  ...secrets,
   ca: path.optional(),
   cert: path.optional(),
   key: path.optional(),
-  format: z.enum(['tsv', 'jsonl']).optional(),
+  format: z.enum(HARVEST_FORMATS).optional(),
+  allTypes: z.boolean().optional(),
+  fresh: z.union([z.boolean(), z.literal('if-changed')]).optional(),
   rounds: upTo(HARVEST_LIMITS.rounds),
   batch: upTo(HARVEST_LIMITS.batch),
   parallel: upTo(HARVEST_LIMITS.parallel),
@@ -30,8 +32,11 @@ export const harvestMethods = {
   'harvest.list': takes(z.object({})).returns<HarvestJob[]>(),
   /** Answers once the request has proved usable. Paths are absolute or begin with `~`. */
   'harvest.start': takes(request).returns<HarvestJob>(),
-  /** Passwords are never saved, so one is needed again after the engine restarted. */
-  'harvest.resume': takes(z.object({ out: path, password: z.string().optional() })).returns<HarvestJob>(),
+  /**
+   * Goes on with a job, or reads it anew if it is finished or its key file has changed. Passwords are never saved, so
+   * those in the job's `asksFor` are needed.
+   */
+  'harvest.resume': takes(z.object({ out: path, ...secrets })).returns<HarvestJob>(),
   /** Answers once the progress is saved. */
   'harvest.stop': takes(z.object({ out: path })).returns<void>(),
   /** Takes a job off the list. Its folder stays. */

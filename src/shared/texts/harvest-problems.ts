@@ -2,13 +2,8 @@ import { HARVEST_LIMITS } from '../harvest.ts';
 import type { Problem } from '../problem.ts';
 import { counted, formatBytes, grouped, type Text, text } from '../text.ts';
 
-const failure = (code: string, title: Text, remedy: Text): Problem => ({ code, title, remedy });
-const badInput = (code: string, title: Text, remedy: Text): Problem => ({ code, title, remedy, badInput: true });
-
-const ANOTHER_FOLDER = text(
-  'Choose another output folder. Nothing was changed.',
-  '別の出力フォルダーを指定してください。何も変更していません。',
-);
+export const failure = (code: string, title: Text, remedy: Text): Problem => ({ code, title, remedy });
+export const badInput = (code: string, title: Text, remedy: Text): Problem => ({ code, title, remedy, badInput: true });
 
 /** Never quotes the address, which may hold a password. */
 export const badAddress = (): Problem =>
@@ -105,6 +100,53 @@ export const cannotList = (cause: string): Problem =>
     text('Check the address and the server, then try again.', 'アドレスとサーバーを確認して、もう一度お試しください。'),
   );
 
+export const noCommand = (server: string, cause: string): Problem =>
+  badInput(
+    'no-command',
+    text(`${server} cannot read every type: ${cause}`, `${server} ではすべての型を読み取れません: ${cause}`),
+    text(
+      'If it is a proxy, give the address of a server behind it. If it is a Sentinel, write redis+sentinel://host:port/master.',
+      'プロキシの場合は背後のサーバーのアドレスを、Sentinel の場合は redis+sentinel://ホスト:ポート/マスター名 を指定してください。',
+    ),
+  );
+
+export const noScan = (server: string): Problem =>
+  badInput(
+    'no-scan',
+    text(
+      `${server} cannot list keys by pattern: it does not support SCAN, as is usual for a proxy such as twemproxy.`,
+      `${server} は SCAN に対応していないため、パターンでキーを列挙できません。twemproxy などのプロキシでよくある制限です。`,
+    ),
+    text(
+      'Give the keys in a file, or use the pattern on each server behind the proxy.',
+      'キーをファイルで渡すか、プロキシの背後のサーバーごとにパターンを指定してください。',
+    ),
+  );
+
+export const noDatabases = (server: string): Problem =>
+  badInput(
+    'redis-database',
+    text(
+      `${server} has no numbered databases: it does not support SELECT, as is usual for a proxy such as twemproxy.`,
+      `${server} は SELECT に対応していないため、データベース番号を使えません。twemproxy などのプロキシでよくある制限です。`,
+    ),
+    text('Take the number off the end of the address.', 'アドレス末尾の番号を外してください。'),
+  );
+
+export const outputClosed = (): Problem =>
+  failure(
+    'output-closed',
+    text('The program that took the values has left.', '値を受け取るプログラムが終了しました。'),
+    text('Run the harvest again to get them all.', 'すべての値が必要な場合は、もう一度実行してください。'),
+  );
+
+export const outputFailed = (cause: string): Problem =>
+  failure(
+    'output-failed',
+    text(`Cannot write to standard output: ${cause}`, `標準出力に書き込めません: ${cause}`),
+    text('Check where it leads, then run the harvest again.', '出力先を確認して、もう一度実行してください。'),
+  );
+
 export const oneKeySource = (): Problem =>
   badInput(
     'one-key-source',
@@ -162,77 +204,6 @@ export const relativePath = (path: string): Problem =>
     text('Begin it with / or ~/.', '/ または ~/ で始まるパスを指定してください。'),
   );
 
-export const folderBusy = (folder: string): Problem =>
-  failure(
-    'harvest-running',
-    text(`A harvest is already running in ${folder}.`, `${folder} ではすでに収集が実行中です。`),
-    text('Let it finish, or stop it first.', '終了を待つか、先に停止してください。'),
-  );
-
-export const otherKeyList = (folder: string): Problem =>
-  badInput(
-    'other-key-list',
-    text(`${folder} belongs to another key list.`, `${folder} は別のキー一覧の収集に使われています。`),
-    ANOTHER_FOLDER,
-  );
-
-export const otherDatabase = (folder: string, database: number): Problem =>
-  badInput(
-    'other-database',
-    text(
-      `${folder} holds values from database ${database}.`,
-      `${folder} にはデータベース ${database} の値が入っています。`,
-    ),
-    ANOTHER_FOLDER,
-  );
-
-export const otherFormat = (folder: string, format: string): Problem =>
-  badInput(
-    'other-format',
-    text(
-      `${folder} holds a harvest in the format ${format}.`,
-      `${folder} には ${format} 形式の収集結果が入っています。`,
-    ),
-    ANOTHER_FOLDER,
-  );
-
-export const foreignResults = (file: string): Problem =>
-  badInput(
-    'foreign-results',
-    text(
-      `${file} exists, and belongs to no harvest that can be resumed.`,
-      `${file} がすでにあり、再開できる収集のものではありません。`,
-    ),
-    ANOTHER_FOLDER,
-  );
-
-export const damagedFolder = (file: string): Problem =>
-  failure(
-    'damaged-harvest',
-    text(`${file} is missing or was changed.`, `${file} が見つからないか、変更されています。`),
-    text(
-      'Put it back, or start again in another output folder.',
-      '元に戻すか、別の出力フォルダーでやり直してください。',
-    ),
-  );
-
-export const diskFull = (folder: string): Problem =>
-  failure(
-    'disk-full',
-    text(`There is no room left in ${folder}.`, `${folder} に空き容量がありません。`),
-    text(
-      'Free some space, then run the harvest again; it resumes.',
-      '空きを作ってからもう一度実行すると、続きから再開します。',
-    ),
-  );
-
-export const unusableFolder = (folder: string, cause: string): Problem =>
-  failure(
-    'unusable-folder',
-    text(`Cannot use the output folder ${folder}: ${cause}`, `出力フォルダー ${folder} を使えません: ${cause}`),
-    text('Give a folder that you may write to.', '書き込みできるフォルダーを指定してください。'),
-  );
-
 export const unknownHarvest = (folder: string): Problem =>
   badInput(
     'unknown-harvest',
@@ -245,57 +216,4 @@ export const harvestDied = (cause: string): Problem =>
     'harvest-died',
     text(`The harvest ended unexpectedly (${cause}).`, `収集が予期せず終了しました（${cause}）。`),
     text('Resume it; it goes on from its last saved progress.', '再開すると、最後に保存した位置から続けます。'),
-  );
-
-export const nothingFound = (database: number): Problem =>
-  failure(
-    'nothing-found',
-    text('Not one key was found.', 'キーは 1 件も見つかりませんでした。'),
-    text(
-      `Check the server and the database number; this was database ${database}.`,
-      `サーバーとデータベース番号を確認してください（今回はデータベース ${database}）。`,
-    ),
-  );
-
-export const oddAbsentKeys = (count: number): Problem =>
-  failure(
-    'odd-absent-keys',
-    text(
-      `${counted(count, 'absent key has', 'absent keys have')} spaces, quotes or separators at an end, or bytes that are not UTF-8 text.`,
-      `存在しないキーのうち ${count} 件は、端に空白・引用符・区切り文字があるか、UTF-8 のテキストではありません。`,
-    ),
-    text(
-      'Each line is taken exactly as it is. If that was not meant, correct the list.',
-      '各行はそのままキーとして扱われます。意図と違う場合は一覧を修正してください。',
-    ),
-  );
-
-export const keysRefused = (count: number): Problem =>
-  failure(
-    'keys-refused',
-    text(
-      `This Redis user may not read ${counted(count, 'key')}.`,
-      `この Redis ユーザーには ${count} 件のキーを読む権限がありません。`,
-    ),
-    text('Allow them in its ACL, then resume.', 'ACL で許可してから再開してください。'),
-  );
-
-export const serverTrouble = (cause: string): Problem =>
-  failure(
-    'server-trouble',
-    text(`The last failure: ${cause}`, `最後のエラー: ${cause}`),
-    text(
-      'Check the address and the server, then resume. Very large values may need a longer timeout.',
-      'アドレスとサーバーを確認してから再開してください。非常に大きな値には、長めのタイムアウトが必要な場合があります。',
-    ),
-  );
-
-export const nilsInDoubt = (): Problem =>
-  failure(
-    'nils-in-doubt',
-    text(
-      'Some keys came back nil, but that does not yet prove them absent.',
-      'nil が返ったキーがありますが、存在しないと断定するには根拠が足りません。',
-    ),
-    text('Resume to read them again.', '再開すると、もう一度読み取ります。'),
   );

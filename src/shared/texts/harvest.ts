@@ -43,6 +43,11 @@ export function countsLine(counts: HarvestCounts): Text {
   );
 }
 
+export const oldResultsKept = text(
+  'The folder keeps its earlier results until the new ones are whole.',
+  '新しい結果がそろうまで、フォルダーには以前の結果が残ります。',
+);
+
 export const endings: Record<HarvestResult['ending'] | 'failed', Text> = {
   finished: text('Harvest finished', '収集が完了しました'),
   'already-finished': text('This harvest was already finished', 'この収集はすでに完了しています'),

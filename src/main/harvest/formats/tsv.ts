@@ -1,6 +1,7 @@
-import { isUtf8 } from 'node:buffer';
-import type { HarvestFormat } from '../../shared/harvest.ts';
-import type { Key } from './key.ts';
+import { bytesOf, type Key, lineOf } from '../key.ts';
+import { onlyItem, type TypedValue } from '../types/value.ts';
+import { type ByteWriter, escapesBy } from './byte-writer.ts';
+import { BASE64_MARK, JsonWriter } from './json-writer.ts';
 
 const TAB = 0x09;
 const LF = 0x0a;
@@ -10,10 +11,6 @@ const BACKSLASH = 0x5c;
 const ESCAPE_LETTERS = new Uint8Array(256);
 for (const [special, letter] of ['\\\\', '\tt', '\rr', '\nn'])
   ESCAPE_LETTERS[special!.charCodeAt(0)] = letter!.charCodeAt(0);
-
-/** Escaped as JSON, more than this might not fit in a string. */
-const MOST_TEXT_BYTES = 64 * 2 ** 20;
-const BASE64_PIECE_BYTES = 3 * 2 ** 20;
 
 let scratch = Buffer.alloc(0);
 
@@ -69,42 +66,23 @@ function putPlainLines(out: Buffer, keys: Key[], values: Buffer[]): number | und
   return at;
 }
 
-function tabSeparated(keys: Key[], values: Buffer[]): Iterable<Buffer> {
+export function tabSeparated(keys: Key[], values: Buffer[]): Iterable<Buffer> {
   let most = 0;
   for (let index = 0; index < keys.length; index++) most += 3 * keys[index]!.length + 2 * values[index]!.length + 2;
   if (scratch.length < most) scratch = Buffer.allocUnsafe(most);
   return [scratch.subarray(0, putPlainLines(scratch, keys, values) ?? putEscapedLines(scratch, keys, values))];
 }
 
-function* jsonLines(keys: Key[], values: Buffer[]): Iterable<Buffer> {
-  let lines = '';
-  for (let index = 0; index < keys.length; index++) {
-    const [key, value] = [keys[index]!, values[index]!];
-    lines += typeof key === 'string' ? `{"key":${JSON.stringify(key)}` : `{"keyBase64":"${key.toString('base64')}"`;
-    if (value.length <= MOST_TEXT_BYTES && isUtf8(value)) {
-      lines += `,"value":${JSON.stringify(value.toString())}}\n`;
-    } else {
-      lines += ',"valueBase64":"';
-      for (let at = 0; at < value.length; at += BASE64_PIECE_BYTES) {
-        if (at > 0) yield Buffer.from(lines);
-        lines = (at > 0 ? '' : lines) + value.toString('base64', at, at + BASE64_PIECE_BYTES);
-      }
-      lines += '"}\n';
-    }
-    if (lines.length < BASE64_PIECE_BYTES) continue;
-    yield Buffer.from(lines);
-    lines = '';
+const ESCAPES = escapesBy(lineOf);
+const json = new JsonWriter(lineOf);
+
+export function* typedTsvLine(out: ByteWriter, key: Key, value: TypedValue): Generator<void> {
+  out.escaped(bytesOf(key), ESCAPES);
+  out.ascii(`\t${value.type}\t`);
+  if (value.type === 'string') out.escaped(onlyItem(value), ESCAPES);
+  else {
+    if (!value.isText) out.ascii(BASE64_MARK);
+    yield* json.collection(out, value);
   }
-  yield Buffer.from(lines);
+  out.ascii(`\t${value.ttlMs ?? ''}\n`);
 }
-
-interface Format {
-  extension: string;
-  /** Each piece is valid only until the next is asked for. */
-  encode(keys: Key[], values: Buffer[]): Iterable<Buffer>;
-}
-
-export const FORMATS: Record<HarvestFormat, Format> = {
-  tsv: { extension: 'res', encode: tabSeparated },
-  jsonl: { extension: 'jsonl', encode: jsonLines },
-};
