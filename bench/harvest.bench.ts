@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { appendFileSync, closeSync, createReadStream, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { asText } from '../test/harvest/job.ts';
 import { Redis } from '../test/harvest/redis.ts';
 import { DesktopApp, noDesktop } from '../test/support/desktop-app.ts';
 import { CLI, Device } from '../test/support/device.ts';
@@ -12,6 +13,9 @@ import { Sandbox } from '../test/support/sandbox.ts';
 const RUNS = 5;
 const SPEED_KEYS = 1_000_000;
 const MEMORY_KEYS = 10_000_000;
+const HASHES = 100_000;
+const HASH_FIELDS = 10;
+const HUGE_MEMBERS = [500_000, 5_000_000];
 const MOST_MEGABYTES = 300;
 
 const valueOf = (key: string) => hash('sha256', key);
@@ -38,7 +42,7 @@ async function runInWindow({ page }: DesktopApp) {
   })`);
 }
 
-/** `npm run bench -- harvest [speed|memory]` */
+/** `npm run bench -- harvest [speed|memory|types]` */
 export default async function harvest([only]: string[]) {
   const sandbox = new Sandbox();
   try {
@@ -55,8 +59,8 @@ export default async function harvest([only]: string[]) {
       }
     }
 
-    async function run(command: string, args: string[]) {
-      const files = [openSync(keysFile, 'r'), openSync(sandbox.path('stdout'), 'w')];
+    async function run(command: string, args: string[], input = keysFile) {
+      const files = [openSync(input, 'r'), openSync(sandbox.path('stdout'), 'w')];
       const [code] = await once(spawn(command, args, { env: device.env, stdio: [...files, 'inherit'] }), 'exit');
       files.forEach((file) => closeSync(file));
       if (code !== 0) throw new Error(`${command} exited with ${code}`);
@@ -74,7 +78,72 @@ export default async function harvest([only]: string[]) {
     const afresh = (work: () => Promise<unknown>) => (rmSync(out, { recursive: true, force: true }), seconds(work));
     const command = [CLI, 'harvest', keysFile, '--redis', redis.url, '--out', out, '--quiet'];
 
-    if (only !== 'memory') {
+    async function measure(args: string[]) {
+      const probe = sandbox.path('probe.cjs');
+      writeFileSync(
+        probe,
+        `process.on('exit', () => require('fs').writeFileSync(${JSON.stringify(peakFile)}, String(process.resourceUsage().maxRSS)));`,
+      );
+      // Linux hands a process's peak on through exec, so a small shell stands between this one and the command.
+      const time = await afresh(() =>
+        run('sh', ['-c', '"$@"; exit $?', '-', process.execPath, '--require', probe, ...args]),
+      );
+      return { time, megabytes: (Number(readFileSync(peakFile, 'utf8')) * 1024) / 1e6 };
+    }
+
+    async function checkCopy() {
+      const copy = await Redis.start(sandbox);
+      await run('redis-cli', ['-p', String(copy.port), '--pipe'], join(out, 'final.resp'));
+      if ((await copy.digest()) !== (await redis.digest())) throw new Error('The copy has another digest');
+      await copy.kill();
+    }
+
+    async function hashes() {
+      const keys = Array.from({ length: HASHES }, (_, index) => `hash:${index}`);
+      const fieldsOf = (key: string) =>
+        Array.from({ length: HASH_FIELDS }, (_, field) => [`field${field}`, valueOf(key + field).slice(0, 16)]).flat();
+      for (let at = 0; at < HASHES; at += 5000)
+        await Promise.all(keys.slice(at, at + 5000).map((key) => redis.send('HSET', key, ...fieldsOf(key))));
+      writeFileSync(keysFile, asText(keys));
+      writeFileSync(sandbox.path('lines'), asText(keys.map((key) => `HGETALL ${key}`)));
+      const times = { lines: [] as number[], jsonl: [] as number[], resp: [] as number[] };
+      for (let turn = 0; turn < RUNS; turn++) {
+        times.lines.push(await seconds(() => run('redis-cli', ['-p', String(redis.port)], sandbox.path('lines'))));
+        for (const format of ['jsonl', 'resp'] as const)
+          times[format].push(
+            await afresh(() => run(process.execPath, [...command, '--all-types', '--format', format])),
+          );
+      }
+      await checkCopy();
+      console.log(`100,000 hashes of ${HASH_FIELDS} fields, median of ${RUNS}:`);
+      console.log(`  HGETALL lines into redis-cli  ${shown(times.lines)}`);
+      console.log(`  syncbox harvest, as JSONL     ${shown(times.jsonl)}`);
+      console.log(`  syncbox harvest, as RESP      ${shown(times.resp)}`);
+      const share = Math.max(median(times.jsonl), median(times.resp)) / median(times.lines);
+      verdict(`under half the time of redis-cli; it took ${Math.round(share * 100)}%`, share < 0.5);
+    }
+
+    async function hugeCollections(members: number) {
+      await redis.send('FLUSHALL');
+      const fill = `for i = ARGV[1] + 1, ARGV[1] + 100000 do
+        redis.call('HSET', 'hash', 'field' .. i, 'value ' .. i) redis.call('RPUSH', 'list', 'item ' .. i)
+      end`;
+      for (let at = 0; at < members; at += 100_000) await redis.send('EVAL', fill, 0, at);
+      writeFileSync(keysFile, asText(['hash', 'list']));
+      const { time, megabytes } = await measure([...command, '--format', 'resp']);
+      await checkCopy();
+      console.log(`A hash and a list of ${members.toLocaleString('en')} members each: ${time.toFixed(1)} s`);
+      verdict(`under ${MOST_MEGABYTES} MB; the peak was ${Math.round(megabytes)} MB`, megabytes < MOST_MEGABYTES);
+    }
+
+    if (!only || only === 'types') {
+      await hashes();
+      for (const members of HUGE_MEMBERS) await hugeCollections(members);
+      await redis.send('FLUSHALL');
+      rmSync(keysFile);
+    }
+
+    if (!only || only === 'speed') {
       await growTo(SPEED_KEYS);
       await device.start();
       const throughEngine = () =>
@@ -114,19 +183,10 @@ export default async function harvest([only]: string[]) {
       verdict(`at most half the time of xargs; it took ${Math.round(share * 100)}%`, share <= 0.5);
     }
 
-    if (only !== 'speed') {
+    if (!only || only === 'memory') {
       await growTo(MEMORY_KEYS);
-      const probe = sandbox.path('probe.cjs');
-      writeFileSync(
-        probe,
-        `process.on('exit', () => require('fs').writeFileSync(${JSON.stringify(peakFile)}, String(process.resourceUsage().maxRSS)));`,
-      );
-      // Linux hands a process's peak on through exec, so a small shell stands between this one and the command.
-      const time = await afresh(() =>
-        run('sh', ['-c', '"$@"; exit $?', '-', process.execPath, '--require', probe, ...command]),
-      );
+      const { time, megabytes } = await measure(command);
       await check();
-      const megabytes = (Number(readFileSync(peakFile, 'utf8')) * 1024) / 1e6;
       console.log(`10,000,000 keys: ${time.toFixed(1)} s`);
       verdict(`under ${MOST_MEGABYTES} MB; the peak was ${Math.round(megabytes)} MB`, megabytes < MOST_MEGABYTES);
     }
