@@ -16,6 +16,9 @@ const PROGRAMS = {
   installs: ['git', '7za'],
 };
 
+/** Not every system packages these, and their tests skip without them. */
+const OPTIONAL = { shells: ['nutcracker'] };
+
 const needs = process.argv.slice(2);
 const unknown = needs.find((need) => !PROGRAMS[need]);
 if (unknown) fail(`There is no set-up for "${unknown}". Choose from: ${Object.keys(PROGRAMS).join(', ')}.`);
@@ -25,6 +28,7 @@ const missing = ensurePrograms(needs.flatMap((need) => PROGRAMS[need]));
 // What needs the virtual desktop notices by itself when that is missing.
 const essential = missing.filter((name) => !PROGRAMS.desktop.includes(name));
 if (essential.length > 0) fail(`Install these programs, then try again: ${essential.join(', ')}.`);
+ensurePrograms(needs.flatMap((need) => OPTIONAL[need] ?? []));
 if (missing.length > 0) say(`There is no virtual desktop without ${missing.join(', ')}.`);
 else if (needs.includes('desktop') && onLinux) ensureElectron();
 build();

@@ -7,6 +7,7 @@ const PACKAGES = {
   ssh: { 'apt-get': 'openssh-client', dnf: 'openssh-clients', pacman: 'openssh', brew: 'openssh' },
   sshd: { 'apt-get': 'openssh-server', dnf: 'openssh-server', pacman: 'openssh', brew: 'openssh' },
   'redis-server': { dnf: 'redis', pacman: 'redis', brew: 'redis' },
+  nutcracker: { dnf: null, pacman: null, brew: null },
   ffmpeg: { dnf: 'ffmpeg-free' },
   shellcheck: { dnf: 'ShellCheck' },
   busybox: { brew: null },
@@ -35,7 +36,11 @@ const INSTALL = {
 };
 
 /** Debian starts a server as soon as it is installed. The tests run their own, and must not leave a port open. */
-const SERVICES = { sshd: ['ssh.socket', 'ssh.service'], 'redis-server': ['redis-server.service'] };
+const SERVICES = {
+  sshd: ['ssh.socket', 'ssh.service'],
+  'redis-server': ['redis-server.service'],
+  nutcracker: ['nutcracker.service'],
+};
 
 function isPresent(name) {
   if (name.startsWith('Noto ')) return spawnSync('fc-list', ['--quiet', name]).status === 0;
