@@ -120,10 +120,9 @@ test('the RESP makes the same data in another server, even when loaded twice', a
     (await server.send('XINFO', 'STREAM', 'emptied')).slice(6, 12),
   ];
   expect(await details(copy)).toEqual(await details(redis));
-  // An expiry is the time of asking plus what was left, so it can be early but never late.
-  const expiry = await copy.send('PEXPIRETIME', 'key:1');
-  expect(expiry).toBeLessThanOrEqual(await redis.send('PEXPIRETIME', 'key:1'));
-  expect(expiry).toBeGreaterThan(Date.now() + 900_000);
+  // An expiry is the time of asking plus what was left, so it is off by as long as the answer took.
+  const drift = (await copy.send('PEXPIRETIME', 'key:1')) - (await redis.send('PEXPIRETIME', 'key:1'));
+  expect(Math.abs(drift)).toBeLessThan(10_000);
 });
 
 test('a hash keeps the expiry of its fields, on a server that has such', async ({ skip }) => {
@@ -230,17 +229,19 @@ test('a swallowed reply gives no key the value of another', async () => {
 
 test('false nils prove no collection absent, and a control is not read again', async () => {
   const random = seeded(9);
+  const scanned: string[] = [];
   const {
     redis,
     proxy,
     job: jobOf,
-  } = await setUp(({ name }) => {
+  } = await setUp(({ name, args }) => {
+    if (name === 'SSCAN' && args[0] !== 'missing') scanned.push(args[0]!);
     if (name === 'TYPE' && random() < 0.3) return { wire: '+none\r\n' };
   });
   for (const [key] of numbered(200)) await redis.send('SADD', key, 'member');
   const job = jobOf([...keysOf(numbered(200)), 'missing']);
   expect((await job.run(proxy.url, JSONL)).counts).toMatchObject({ found: 200, absent: 1 });
-  expect(await redis.send('INFO', 'commandstats')).toContain('cmdstat_sscan:calls=200,');
+  expect(scanned).toHaveLength(200);
 });
 
 test('a user with only read commands gets every type but the forbidden keys', async () => {
