@@ -40,7 +40,7 @@ const tallyLine = ({ ending, counts }: HarvestResult): Text => {
   return text(`${title.en}. ${tally.en}`, `${title.ja}。${tally.ja}`);
 };
 
-function printSummary(result: HarvestResult): void {
+function printSummary(result: HarvestResult, { allTypes, format }: HarvestRequest): void {
   const { ending, counts, file, leftFile, keptOld } = result;
   print(tallyLine(result));
   print(keptOld ? oldResultsKept : text(`Values: ${file}`, `値: ${file}`));
@@ -49,6 +49,13 @@ function printSummary(result: HarvestResult): void {
       text(
         'Nothing was read. --fresh reads it again.',
         '何も読み取っていません。読み直すには --fresh を付けてください。',
+      ),
+    );
+  if (counts.wrongType > 0 && !allTypes && format !== 'resp')
+    print(
+      text(
+        '--all-types --fresh reads other types than strings too.',
+        '--all-types --fresh で文字列以外の型も読み取れます。',
       ),
     );
   if (counts.unresolved === 0) return;
@@ -127,7 +134,7 @@ export async function harvest(keysFile: string | undefined, options: HarvestOpti
 
   if (json && toStdout) warn(verbatim(JSON.stringify(result.counts)));
   else if (json) printJson(result.counts);
-  else if (!quiet || result.counts.unresolved > 0) (toStdout ? warnSummary : printSummary)(result);
+  else if (!quiet || result.counts.unresolved > 0) (toStdout ? warnSummary : printSummary)(result, request);
   if (!quiet || result.ending !== 'already-finished') result.advice.forEach(printProblem);
   if (result.counts.unresolved === 0) process.exitCode = 0;
   else process.exitCode ??= EXIT.itemsLeft;
