@@ -1,32 +1,9 @@
-import { FileWarning, GitCompareArrows } from 'lucide-preact';
+import { GitCompareArrows } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
 import type { SyncStatus } from '../../shared/control/sync.ts';
 import { fileCount, heldDeletionWords } from '../../shared/sync-words.ts';
-import { Button, call, List, Note, ProblemNote, reveal, Row, Section, showTab, useText } from '../kit/index.ts';
-import { LOGIN_PROBLEMS, LoginHelp } from '../setup/login-help.tsx';
-
-const FIRST_SHOWN = 5;
-const MORE_SHOWN = 100;
-
-/** Thousands of files can fail at once, and should not bury the page. */
-function ShortList<T>({ items, children }: { items: T[]; children(item: T): JSX.Element }): JSX.Element {
-  const t = useText();
-  const [shown, setShown] = useState(FIRST_SHOWN);
-  const hidden = (items.length - shown).toLocaleString('en');
-  return (
-    <>
-      <List>{items.slice(0, shown).map(children)}</List>
-      {items.length > shown && (
-        <div class="more">
-          <Button kind="quiet" onClick={() => setShown(shown + MORE_SHOWN)}>
-            {t(`${hidden} more…`, `ほか ${hidden} 件…`)}
-          </Button>
-        </div>
-      )}
-    </>
-  );
-}
+import { Button, call, Note, reveal, Row, Section, useText } from '../kit/index.ts';
+import { ShortList } from './short-list.tsx';
 
 export function HeldDeletions({ held }: { held: NonNullable<SyncStatus['heldDeletions']> }): JSX.Element {
   const t = useText();
@@ -46,42 +23,6 @@ export function HeldDeletions({ held }: { held: NonNullable<SyncStatus['heldDele
         {t(words.confirm)}
       </Button>
     </Note>
-  );
-}
-
-export function Problems({ status }: { status: SyncStatus }): JSX.Element {
-  const t = useText();
-  const general = status.problems.filter(({ path, code }) => path === undefined && code !== 'deletions-held');
-  const ofFiles = status.problems.filter(({ path }) => path !== undefined);
-  return (
-    <>
-      {general.map((problem) =>
-        problem.code === 'key-locked' ? (
-          <LoginHelp problem={problem} request={{ server: status.server }} onSolved={() => call('engine.wake', {})} />
-        ) : (
-          <ProblemNote problem={problem}>
-            {LOGIN_PROBLEMS.includes(problem.code) && (
-              <Button onClick={() => showTab('activity/setup')}>{t('Connect again…', '接続し直す…')}</Button>
-            )}
-          </ProblemNote>
-        ),
-      )}
-      {ofFiles.length > 0 && (
-        <Section title={t('Files that could not be synced', '同期できなかったファイル')}>
-          <ShortList items={ofFiles}>
-            {({ path, title, remedy }) => (
-              <Row
-                icon={FileWarning}
-                tone="danger"
-                title={path!}
-                detail={`${t(title)} ${t(remedy)}`}
-                onClick={() => reveal(`${status.folder}/${path}`)}
-              />
-            )}
-          </ShortList>
-        </Section>
-      )}
-    </>
   );
 }
 

@@ -4,7 +4,8 @@ import type { JSX } from 'preact';
 import { text } from '../../shared/text.ts';
 import { Button, Loaded, openFolder, Page, type Tab, useLive, useSubview, useText } from '../kit/index.ts';
 import { Setup } from '../setup/setup.tsx';
-import { Conflicts, HeldDeletions, Problems } from './attention.tsx';
+import { Conflicts, HeldDeletions } from './attention.tsx';
+import { Problems } from './problems.tsx';
 import { RecentFiles } from './recent-files.tsx';
 import { StatusCard } from './status-card.tsx';
 
