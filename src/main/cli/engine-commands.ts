@@ -1,19 +1,19 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { LogLine } from '../../shared/control/engine.ts';
+import { type LogLine, logText } from '../../shared/control/engine.ts';
 import { ProblemError } from '../../shared/problem.ts';
 import type { SettingKey } from '../../shared/settings/index.ts';
 import { text } from '../../shared/text.ts';
 import { unknownSetting } from '../../shared/texts/engine.ts';
 import { connectToEngine } from '../engine/control-client.ts';
 import { openHome } from '../platform/home.ts';
-import { print, printJson } from './terminal.ts';
+import { print, printJson, translate, useLanguage } from './terminal.ts';
 import { withEngine } from './with-engine.ts';
 
 const MAX_LOG_LINES = 100_000;
 
-function printLogLine({ time, level, feature, message }: LogLine): void {
-  print(`${time} ${level.padEnd(5)} ${feature}: ${message}`);
+function printLogLine(line: LogLine): void {
+  print(`${line.time} ${line.level.padEnd(5)} ${line.feature}: ${translate(logText(line))}`);
 }
 
 function lineCount(value: string): number {
@@ -24,7 +24,11 @@ function lineCount(value: string): number {
 async function run(): Promise<void> {
   (await import('../platform/memory.ts')).tuneForEngine();
   const { runResidentEngine } = await import('../engine/resident.ts');
-  await runResidentEngine(openHome(), (engine) => engine.on('log', printLogLine));
+  await runResidentEngine(openHome(), async (engine) => {
+    engine.on('log', printLogLine);
+    engine.on('settings', ({ language }) => useLanguage(language));
+    useLanguage((await engine.call('settings.get', {})).language);
+  });
 }
 
 async function stop(): Promise<void> {

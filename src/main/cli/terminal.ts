@@ -31,6 +31,11 @@ export function warn(words: Text): void {
   process.stderr.write(`${printable(translate(words))}\n`);
 }
 
-export function printProblem({ title, remedy }: Problem): void {
-  process.stderr.write(`${printable(translate(title))}\n  ${printable(translate(remedy))}\n`);
+/** The remedy as a user of the command line should read it. */
+export function remedyOf({ remedy, commandRemedy }: Pick<Problem, 'remedy' | 'commandRemedy'>): string {
+  return translate(commandRemedy ?? remedy);
+}
+
+export function printProblem(problem: Problem): void {
+  process.stderr.write(`${printable(translate(problem.title))}\n  ${printable(remedyOf(problem))}\n`);
 }

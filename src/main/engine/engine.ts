@@ -13,6 +13,7 @@ import {
 import type { Handlers } from '../../shared/control/method.ts';
 import type { Notice } from '../../shared/notice.ts';
 import { messageOf, ProblemError, problemOf } from '../../shared/problem.ts';
+import { text } from '../../shared/text.ts';
 import { badCall } from '../../shared/texts/engine.ts';
 import type { Feature, Log } from '../platform/feature.ts';
 import type { Home } from '../platform/home.ts';
@@ -52,7 +53,8 @@ export class Engine implements Control {
       try {
         await (await this.feature(name))?.start?.();
       } catch (error) {
-        this.log.error(`Cannot start ${name}: ${messageOf(error)}`);
+        const { title } = problemOf(error);
+        this.log.error(text(`Cannot start ${name}: ${title.en}`, `${name} を開始できません: ${title.ja}`));
       }
     }
   }
@@ -71,7 +73,8 @@ export class Engine implements Control {
       return await handlers[name](parsed.data);
     } catch (error) {
       if (error instanceof ProblemError) throw error;
-      this.log.error(`${name} failed: ${error instanceof Error ? error.stack : messageOf(error)}`);
+      const trace = error instanceof Error ? error.stack : messageOf(error);
+      this.log.error(text(`${name} failed: ${trace}`, `${name} に失敗しました: ${trace}`));
       throw new ProblemError(problemOf(error));
     }
   }

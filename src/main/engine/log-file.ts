@@ -1,6 +1,7 @@
 import { appendFileSync, existsSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { LogLine } from '../../shared/control/engine.ts';
+import type { Text } from '../../shared/text.ts';
 import type { Log } from '../platform/feature.ts';
 import type { Home } from '../platform/home.ts';
 
@@ -20,8 +21,10 @@ export class LogFile {
   }
 
   for(feature: string): Log {
-    const at = (level: LogLine['level']) => (message: string) =>
-      this.write({ time: new Date().toISOString(), level, feature, message });
+    const at = (level: LogLine['level']) => (words: Text | string) => {
+      const wording = typeof words === 'string' ? { message: words } : { message: words.en, ja: words.ja };
+      this.write({ time: new Date().toISOString(), level, feature, ...wording });
+    };
     const debug = process.env.SYNCBOX_DEBUG ? at('debug') : () => {};
     return { debug, info: at('info'), warn: at('warn'), error: at('error') };
   }

@@ -4,6 +4,7 @@ import { setPriority } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import { type HarvestJob, type HarvestRequest, type HarvestSecrets, SECRET_NAMES } from '../../shared/harvest.ts';
 import { messageOf, ProblemError } from '../../shared/problem.ts';
+import { text } from '../../shared/text.ts';
 import { countsLine, endings } from '../../shared/texts/harvest.ts';
 import { folderBusy } from '../../shared/texts/harvest-folder.ts';
 import * as problems from '../../shared/texts/harvest-problems.ts';
@@ -106,7 +107,9 @@ export class Supervisor {
         if (this.jobs.includes(job)) return;
         this.jobs = [job, ...this.jobs.filter((other) => other.request.out !== out)];
         this.passwords.keep(request, secrets);
-        this.context.log.info(`Harvesting from ${request.redis} into ${out}.`);
+        this.context.log.info(
+          text(`Harvesting from ${request.redis} into ${out}.`, `${request.redis} から ${out} へ収集します。`),
+        );
         accept(job);
       };
       child.on('message', (report: ChildReport) => {
@@ -141,7 +144,10 @@ export class Supervisor {
     try {
       if (child.pid) setPriority(child.pid, NICENESS);
     } catch (error) {
-      this.context.log.debug(`The harvest keeps the engine's priority: ${messageOf(error)}`);
+      const cause = messageOf(error);
+      this.context.log.debug(
+        text(`The harvest keeps the engine's priority: ${cause}`, `収集の優先度を下げられません: ${cause}`),
+      );
     }
     return child;
   }
@@ -154,7 +160,10 @@ export class Supervisor {
     if (!result) this.catchUp(job);
     this.save();
     const body = problem?.title ?? (result && countsLine(result.counts));
-    this.context.log[problem ? 'error' : 'info'](`${endings[ending].en} in ${request.out}. ${body?.en ?? ''}`);
+    const { en, ja } = endings[ending];
+    this.context.log[problem ? 'error' : 'info'](
+      text(`${en} in ${request.out}. ${body?.en ?? ''}`, `${ja}（${request.out}）。${body?.ja ?? ''}`),
+    );
     if (!body || ending === 'stopped') return;
     this.context.emit('notice', {
       level: job.state === 'finished' ? 'normal' : 'problem',
@@ -172,7 +181,10 @@ export class Supervisor {
     try {
       job.progress = savedProgress(job.request.out) ?? job.progress;
     } catch (error) {
-      this.context.log.warn(`Cannot read the progress in ${job.request.out}: ${messageOf(error)}`);
+      const [out, cause] = [job.request.out, messageOf(error)];
+      this.context.log.warn(
+        text(`Cannot read the progress in ${out}: ${cause}`, `${out} の進捗を読めません: ${cause}`),
+      );
     }
   }
 
@@ -180,7 +192,8 @@ export class Supervisor {
     try {
       saveJobs(this.file, this.jobs);
     } catch (error) {
-      this.context.log.warn(`Cannot save the list of harvests: ${messageOf(error)}`);
+      const cause = messageOf(error);
+      this.context.log.warn(text(`Cannot save the list of harvests: ${cause}`, `収集の一覧を保存できません: ${cause}`));
     }
     this.announce();
   }

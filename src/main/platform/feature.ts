@@ -1,9 +1,11 @@
 import type { Events } from '../../shared/control/index.ts';
 import type { Handlers, Method } from '../../shared/control/method.ts';
 import type { Settings } from '../../shared/settings/index.ts';
+import type { Text } from '../../shared/text.ts';
 import type { Home } from './home.ts';
 
-export type Log = Record<'debug' | 'info' | 'warn' | 'error', (message: string) => void>;
+/** A plain string is for words that are not ours to translate, such as another program's output. */
+export type Log = Record<'debug' | 'info' | 'warn' | 'error', (message: Text | string) => void>;
 
 export interface SettingsAccess {
   readonly current: Settings;

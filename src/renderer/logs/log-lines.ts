@@ -21,7 +21,9 @@ export function filterLog(lines: LogLine[], { level, feature, words }: LogFilter
   );
   return lines.filter(
     (line) =>
-      SEVERITY[line.level] >= SEVERITY[level] && (!feature || line.feature === feature) && pattern.test(line.message),
+      SEVERITY[line.level] >= SEVERITY[level] &&
+      (!feature || line.feature === feature) &&
+      (pattern.test(line.message) || (line.ja !== undefined && pattern.test(line.ja))),
   );
 }
 

@@ -2,8 +2,8 @@ import './logs.css';
 import { Copy, ScrollText } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import type { LogLine } from '../../shared/control/engine.ts';
-import { counted, text } from '../../shared/text.ts';
+import { type LogLine, logText } from '../../shared/control/engine.ts';
+import { counted, type Text, text, verbatim } from '../../shared/text.ts';
 import {
   call,
   Dialog,
@@ -22,20 +22,33 @@ import { filterLog, type LogFilter, useLog } from './log-lines.ts';
 
 const LINE_HEIGHT = 24;
 const title = text('Logs', 'ログ');
+const LEVELS: Record<LogLine['level'], Text> = {
+  debug: text('debug', '詳細'),
+  info: text('info', '情報'),
+  warn: text('warn', '警告'),
+  error: text('error', 'エラー'),
+};
+const FEATURES: Record<string, Text> = {
+  sync: text('Sync', '同期'),
+  recorder: text('Recorder', '録画'),
+  harvest: text('Harvest', '収集'),
+  engine: text('Engine', 'エンジン'),
+};
+const featureOf = ({ feature }: LogLine): Text => FEATURES[feature] ?? verbatim(feature);
 
 /** "03-21 14:05:09". */
 const localTime = (time: string): string =>
   new Date(Date.parse(time) - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(5, 19).replace('T', ' ');
-const asText = ({ time, level, feature, message }: LogLine): string => `${time} ${level} ${feature}: ${message}`;
 
 function Line({ line, onOpen }: { line: LogLine; onOpen(line: LogLine): void }): JSX.Element {
+  const t = useText();
   return (
     <li>
       <button class={`log-line log-${line.level}`} onClick={() => onOpen(line)}>
         <time class="muted">{localTime(line.time)}</time>
-        <span class="log-level">{line.level}</span>
-        <span class="muted truncate">{line.feature}</span>
-        <span class="truncate">{line.message}</span>
+        <span class="log-level">{t(LEVELS[line.level])}</span>
+        <span class="muted truncate">{t(featureOf(line))}</span>
+        <span class="truncate">{t(logText(line))}</span>
       </button>
     </li>
   );
@@ -47,6 +60,7 @@ function LogsView(): JSX.Element {
   const [filter, setFilter] = useState<LogFilter>({ level: 'debug', feature: '', words: '' });
   const [opened, setOpened] = useState<LogLine>();
   const lines = useMemo(() => filterLog(log.data ?? [], filter), [log.data, filter]);
+  const asText = (line: LogLine): string => `${line.time} ${line.level} ${line.feature}: ${t(logText(line))}`;
   const copy = async (): Promise<void> => {
     await call('desktop.copy', { text: lines.map(asText).join('\n') });
     toast(t('Copied', 'コピーしました'));
@@ -83,10 +97,7 @@ function LogsView(): JSX.Element {
           onChange={(feature) => setFilter({ ...filter, feature })}
           options={[
             { value: '', label: t('All features', 'すべての機能') },
-            { value: 'sync', label: t('Sync', '同期') },
-            { value: 'recorder', label: t('Recorder', '録画') },
-            { value: 'harvest', label: t('Harvest', '収集') },
-            { value: 'engine', label: t('Engine', 'エンジン') },
+            ...Object.entries(FEATURES).map(([value, name]) => ({ value, label: t(name) })),
           ]}
         />
       </div>
@@ -108,9 +119,9 @@ function LogsView(): JSX.Element {
         </Loaded>
       </div>
       {opened && (
-        <Dialog title={`${localTime(opened.time)} · ${opened.feature}`} onClose={() => setOpened(undefined)}>
+        <Dialog title={`${localTime(opened.time)} · ${t(featureOf(opened))}`} onClose={() => setOpened(undefined)}>
           <code class="log-message" tabIndex={0}>
-            {opened.message}
+            {t(logText(opened))}
           </code>
         </Dialog>
       )}

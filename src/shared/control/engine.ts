@@ -1,14 +1,20 @@
 import { z } from 'zod';
 import type { Notice } from '../notice.ts';
 import type { Settings } from '../settings/index.ts';
+import { type Text, text } from '../text.ts';
 import { takes } from './method.ts';
 
 export interface LogLine {
   time: string;
   level: 'debug' | 'info' | 'warn' | 'error';
   feature: string;
+  /** In English. */
   message: string;
+  /** The message in Japanese. Version 0.1.0 wrote none, and other programs' words have none. */
+  ja?: string;
 }
+
+export const logText = ({ message, ja }: LogLine): Text => text(message, ja ?? message);
 
 export const engineMethods = {
   'engine.info': takes(z.object({})).returns<{ pid: number; version: string; home: string; resident: boolean }>(),

@@ -21,7 +21,8 @@ export const unknownSetting = (key: string): Problem => ({
   code: 'unknown-setting',
   badInput: true,
   title: text(`There is no setting named "${key}".`, `「${key}」という設定はありません。`),
-  remedy: text('`syncbox config get` lists them all.', '`syncbox config get` で一覧を表示できます。'),
+  remedy: text('Check its spelling.', 'つづりを確認してください。'),
+  commandRemedy: text('`syncbox config get` lists them all.', '`syncbox config get` で一覧を表示できます。'),
 });
 
 export const badSetting = (key: string, cause: string): Problem => ({
@@ -38,7 +39,8 @@ export const pairingSetting = (key: string): Problem => ({
     `${key} is part of the set-up, which is tested first.`,
     `${key} は接続テストを伴うセットアップの一部です。`,
   ),
-  remedy: text('Change it with `syncbox init`.', '`syncbox init` で変更してください。'),
+  remedy: text('Change it under Settings → Sync.', '「設定」→「同期」で変更してください。'),
+  commandRemedy: text('Change it with `syncbox init`.', '`syncbox init` で変更してください。'),
 });
 
 export const badCall = (name: string, cause: string): Problem => ({
@@ -54,7 +56,8 @@ export const badCall = (name: string, cause: string): Problem => ({
 export const engineAlreadyRunning = (home: string): Problem => ({
   code: 'engine-running',
   title: text(`SYNCBOX is already running for ${home}.`, `${home} の SYNCBOX はすでに動作しています。`),
-  remedy: text(
+  remedy: text('Use the one that is running.', '動作中のものをお使いください。'),
+  commandRemedy: text(
     '`syncbox status` shows what it does; `syncbox stop` ends it.',
     '`syncbox status` で状態を確認、`syncbox stop` で終了できます。',
   ),
@@ -63,7 +66,8 @@ export const engineAlreadyRunning = (home: string): Problem => ({
 export const engineGone = (): Problem => ({
   code: 'engine-gone',
   title: text('The SYNCBOX engine has stopped.', 'SYNCBOX のエンジンが停止しました。'),
-  remedy: text(
+  remedy: text('Try again. Logs may say why.', 'もう一度お試しください。原因は「ログ」で確認できます。'),
+  commandRemedy: text(
     'Try again. `syncbox log` may say why.',
     'もう一度お試しください。原因は `syncbox log` で確認できます。',
   ),
