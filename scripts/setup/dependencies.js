@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { fail, PROJECT, run, say } from './shell.js';
+import { fail, PROJECT, runQuietly, say } from './shell.js';
 
 const readJson = (...path) => JSON.parse(readFileSync(join(PROJECT, ...path), 'utf8'));
 
@@ -28,14 +28,25 @@ function unlinkTemporaryClone() {
 export function ensureDependencies() {
   unlinkTemporaryClone();
   if (upToDate()) return;
-  say('Installing the npm dependencies.');
+  say('Installing the npm dependencies. This can take a minute.');
   // These flags outrank what an enclosing `npm install --global` or `npm pack --dry-run` passes down.
   const here = ['--global=false', '--location=project', `--prefix=${PROJECT}`, '--include=dev', '--dry-run=false'];
-  if (!run(['npm', 'install', '--no-save', '--ignore-scripts', '--no-audit', '--no-fund', ...here])) {
+  if (
+    !runQuietly([
+      'npm',
+      'install',
+      '--no-save',
+      '--ignore-scripts',
+      '--no-audit',
+      '--no-fund',
+      '--loglevel=error',
+      ...here,
+    ])
+  ) {
     fail('npm could not install the dependencies. Check the network, then try again.');
   }
 }
 
 export function build() {
-  if (!run([process.execPath, 'scripts/build.js'])) fail('The build failed.');
+  if (!runQuietly([process.execPath, 'scripts/build.js'])) fail('The build failed.');
 }

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ELECTRON_PACKAGE, findElectron, SPARE_ELECTRON } from './find-electron.js';
 import { ensurePrograms } from './programs.js';
-import { locate, run, say } from './shell.js';
+import { locate, run, runQuietly, say } from './shell.js';
 
 const LIBRARIES = ['libgtk-3.so.0', 'libnss3.so', 'libasound.so.2', 'libgbm.so.1', 'libnotify.so.4'];
 const DOWNLOAD_MS = 10 * 60_000;
@@ -25,7 +25,7 @@ function takeFromCondaForge(scratch) {
   // Naming the file itself leaves out what pgAdmin depends on.
   const [list, prefix] = [join(scratch, 'explicit.txt'), join(scratch, 'carrier')];
   writeFileSync(list, `@EXPLICIT\n${found.url}#${found.md5}\n`);
-  if (!run(['micromamba', 'create', '--yes', '--quiet', '--prefix', prefix, '--file', list], { env })) return;
+  if (!runQuietly(['micromamba', 'create', '--yes', '--quiet', '--prefix', prefix, '--file', list], { env })) return;
 
   const runtime = `${SPARE_ELECTRON}.partial`;
   for (const folder of [runtime, SPARE_ELECTRON]) rmSync(folder, { recursive: true, force: true });

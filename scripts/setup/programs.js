@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { locate, run, say } from './shell.js';
+import { locate, runQuietly, say } from './shell.js';
 
 /** The package that holds a program, library or font, where it has another name; `null` where there is none. */
 const PACKAGES = {
@@ -14,6 +14,8 @@ const PACKAGES = {
   dropbear: { 'apt-get': 'dropbear-bin' },
   'mkfs.exfat': { 'apt-get': 'exfatprogs', dnf: 'exfatprogs', pacman: 'exfatprogs' },
   'mount.exfat-fuse': { 'apt-get': 'exfat-fuse', dnf: 'fuse-exfat', pacman: 'exfat-utils' },
+  mount: { dnf: 'util-linux', pacman: 'util-linux' },
+  unshare: { 'apt-get': 'util-linux', dnf: 'util-linux', pacman: 'util-linux' },
   ps: { 'apt-get': 'procps', dnf: 'procps-ng', pacman: 'procps-ng' },
   Xvfb: { 'apt-get': 'xvfb', dnf: 'xorg-x11-server-Xvfb', pacman: 'xorg-server-xvfb' },
   'dbus-daemon': { 'apt-get': 'dbus', pacman: 'dbus' },
@@ -57,12 +59,12 @@ function install(manager, names) {
   if (needsSudo && !locate('sudo')) return say(`As root, install these with ${manager}: ${packages.join(', ')}.`);
   const sudo = needsSudo ? ['sudo', ...(process.stdin.isTTY ? [] : ['-n'])] : [];
   say(`Installing with ${[...sudo, manager].join(' ')}: ${packages.join(', ')}.`);
-  if (manager === 'apt-get') run([...sudo, 'apt-get', 'update', '-qq']);
-  run([...sudo, ...INSTALL[manager], ...packages]);
+  if (manager === 'apt-get') runQuietly([...sudo, 'apt-get', 'update', '-qq']);
+  runQuietly([...sudo, ...INSTALL[manager], ...packages]);
   if (manager !== 'apt-get' || !existsSync('/run/systemd/system')) return;
   const units = names.filter(isPresent).flatMap((name) => SERVICES[name] ?? []);
   if (units.length > 0) say(`Switching off the services that came with them: ${units.join(', ')}.`);
-  for (const unit of units) run([...sudo, 'systemctl', 'disable', '--now', unit]);
+  for (const unit of units) runQuietly([...sudo, 'systemctl', 'disable', '--now', unit]);
 }
 
 /** Installs those of these programs and libraries that are missing, and returns the ones that still are. */
