@@ -9,8 +9,8 @@ const onLinux = process.platform === 'linux';
 const PROGRAMS = {
   servers: ['rsync', 'ssh', 'sshd', 'ps', 'redis-server', 'ffmpeg', 'openssl'],
   shells: ['shellcheck', 'dash', 'dropbear', 'fish', 'tcsh', ...(onLinux ? ['busybox'] : [])],
-  // The tests that mount disks need root.
-  disks: onLinux && process.getuid() === 0 ? ['mkfs.exfat', 'mount.exfat-fuse'] : [],
+  // The tests that mount disks, or an account for sshd, need root.
+  disks: onLinux && process.getuid() === 0 ? ['mkfs.exfat', 'mount.exfat-fuse', 'mount', 'unshare'] : [],
   desktop: onLinux ? ['Xvfb', 'dbus-daemon', 'dbus-send', 'dunst', 'xdotool'] : [],
   screenshots: ['trayer', 'import', 'Noto Sans CJK JP'],
   installs: ['git', '7za'],

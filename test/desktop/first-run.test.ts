@@ -5,7 +5,8 @@ import { describe, expect, test } from 'vitest';
 import { DesktopApp, noDesktop } from '../support/desktop-app.ts';
 import { Device } from '../support/device.ts';
 import { startPasswordServer } from '../support/password-server.ts';
-import { freePort } from '../support/sandbox.ts';
+import { noPamSshd, startPamSshd } from '../support/pam-sshd.ts';
+import { freePort, type Sandbox } from '../support/sandbox.ts';
 import { makeKey, Sshd } from '../support/sshd.ts';
 import { testSandbox } from '../support/test-sandbox.ts';
 
@@ -88,9 +89,16 @@ describe.skipIf(noDesktop)('the first run', () => {
     expect(app.errors).toEqual([]);
   });
 
-  test('turns a password into a key, and keeps the password nowhere', async () => {
+  const passwordServers = noPamSshd
+    ? [{ name: 'a stand-in for OpenSSH', start: startPasswordServer }]
+    : (['Password', 'KbdInteractive'] as const).map((method) => ({
+        name: `OpenSSH with PAM and ${method}Authentication`,
+        start: (sandbox: Sandbox, password: string) => startPamSshd(sandbox, password, method),
+      }));
+
+  test.each(passwordServers)('turns a password into a key, and keeps it nowhere: $name', async ({ start }) => {
     const device = new Device(testSandbox());
-    const server = await startPasswordServer(device.sandbox, 'correct horse');
+    const server = await start(device.sandbox, 'correct horse');
     device.write('note.txt', 'hello');
     const app = await DesktopApp.launch(device);
     await app.page.getByLabel('Server', { exact: true }).fill(server.address);

@@ -6,7 +6,7 @@ import type { Sandbox } from './sandbox.ts';
 
 /**
  * An SSH server that takes a password, and any key in its authorized_keys. OpenSSH would check the password of a
- * real account, which a test may not create.
+ * real account, which only root can make: see `startPamSshd`.
  */
 export async function startPasswordServer(sandbox: Sandbox, password: string) {
   const home = sandbox.folder('password-server');
