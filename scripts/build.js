@@ -3,7 +3,7 @@ import { cpSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { licenceNotices } from './build/licences.js';
-import { englishZod, findTabs, sqliteBesideBundle } from './build/plugins.js';
+import { englishZod, findTabs, sqliteBesideBundle, swapBesideBundle } from './build/plugins.js';
 
 process.chdir(`${import.meta.dirname}/..`);
 rmSync('dist', { recursive: true, force: true });
@@ -26,7 +26,7 @@ const forNode = {
   minifySyntax: true,
   lineLimit: 500,
   loader: { '.sh': 'text' },
-  plugins: [englishZod, sqliteBesideBundle],
+  plugins: [englishZod, sqliteBesideBundle, swapBesideBundle],
   // Bundled CommonJS libraries still require Node's own modules.
   banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
 };
@@ -59,6 +59,10 @@ cpSync('node_modules/@photostructure/sqlite/prebuilds', 'dist/prebuilds', {
   recursive: true,
   filter: (path) => !path.includes('win32'),
 });
+for (const system of ['linux-x64', 'linux-arm64', 'darwin-x64', 'darwin-arm64']) {
+  const binary = `node_modules/fs-native-extensions/prebuilds/${system}/fs-native-extensions.node`;
+  cpSync(binary, `dist/prebuilds/swap/${system}.node`);
+}
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licenceNotices(results));
 // In the packaged app, dist/ is unpacked without the package.json that says this.
 writeFileSync('dist/package.json', '{ "type": "module" }\n');

@@ -30,3 +30,13 @@ export const sqliteBesideBundle = {
     onLoad({ filter: /./, namespace: 'sqlite' }, () => ({ contents, resolveDir: '.' }));
   },
 };
+
+/** The same for the library that swaps two files. Where it has no binary, as with musl, its calls fail instead. */
+export const swapBesideBundle = {
+  name: 'swap beside the bundle',
+  setup({ onLoad }) {
+    const contents = `const file = ['./prebuilds/swap/', process.platform, '-', process.arch, '.node'].join('');
+      try { module.exports = require(file); } catch {}`;
+    onLoad({ filter: /node_modules\/fs-native-extensions\/binding\.js$/ }, () => ({ contents }));
+  },
+};

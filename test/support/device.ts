@@ -16,6 +16,8 @@ export class Device {
   readonly home: string;
   readonly folder: string;
   readonly env: NodeJS.ProcessEnv;
+  /** The program that runs the CLI, with its first arguments. */
+  runner = [process.execPath];
   process?: ChildProcess;
   engine!: EngineConnection;
 
@@ -30,7 +32,7 @@ export class Device {
   }
 
   async cli(args: string[], { input = '', env = {}, cwd = this.userHome } = {}) {
-    const child = spawn(process.execPath, [CLI, ...args], { env: { ...this.env, ...env }, cwd });
+    const child = spawn(this.runner[0], [...this.runner.slice(1), CLI, ...args], { env: { ...this.env, ...env }, cwd });
     child.stdin.on('error', () => {}).end(input);
     const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
     return { code, stdout, stderr };
@@ -54,7 +56,7 @@ export class Device {
 
   async start() {
     const output = openSync(join(this.userHome, 'engine.out'), 'a');
-    this.process = this.sandbox.spawn(process.execPath, [CLI, 'run'], {
+    this.process = this.sandbox.spawn(this.runner[0], [...this.runner.slice(1), CLI, 'run'], {
       env: this.env,
       stdio: ['ignore', output, output],
     });

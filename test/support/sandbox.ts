@@ -17,6 +17,7 @@ process.once('SIGINT', () => {
 /** A temporary folder, and the processes started for it. Tests, benchmarks and the demo share it. */
 export class Sandbox {
   readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'syncbox-')));
+  isKept = false;
   private readonly children: ChildProcess[] = [];
   private readonly cleanups: (() => unknown)[] = [];
 
@@ -47,6 +48,7 @@ export class Sandbox {
 
   /** Ends the processes and moves the files out of reach of `dispose`. Returns where they are. */
   async keep() {
+    this.isKept = true;
     for (const cleanup of this.cleanups.splice(0).reverse()) await cleanup();
     renameSync(this.root, `${this.root}-kept`);
     return `${this.root}-kept`;

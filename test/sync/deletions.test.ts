@@ -106,7 +106,7 @@ describe('mirror', () => {
     a.write('news', 'x');
     for (let run = 0; run < 2; run++) expect((await a.sync()).left.map(({ code }) => code)).toEqual(['deletions-held']);
     expect(Object.keys(server.files)).toHaveLength(doomed + others + 1);
-    expect(await a.call('sync.deletions', { answer: 'confirm' })).toEqual({ count: doomed });
+    expect(await a.call('sync.deletions', { answer: 'confirm' })).toEqual({ count: doomed, left: [] });
     await sync(a, b);
     expect(b.has('doomed')).toBe(false);
     expect(server.history).toHaveLength(doomed);
@@ -131,7 +131,7 @@ describe('mirror', () => {
     const before = a.contents;
     a.rm('second');
     await a.sync();
-    expect(await a.call('sync.deletions', { answer: 'reject' })).toEqual({ count: 60 });
+    expect(await a.call('sync.deletions', { answer: 'reject' })).toEqual({ count: 60, left: [] });
     expect(a.contents).toEqual(before);
   });
 

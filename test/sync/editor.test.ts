@@ -18,7 +18,12 @@ it("sync's own removal leaves no agreement for a move to carry along, where it w
     const entry = entryOf(item.name, lstatSync(folder.path(path)))!;
     tree.adopt(item, { local: entry, server: { ...entry } });
   }
-  const editor = new Editor(new LocalRoot(folder.folder), tree, sandbox.folder('work'));
+  const editor = new Editor(new LocalRoot(folder.folder), tree, sandbox.folder('work'), {
+    device: 'A',
+    ignores: () => false,
+    latestKnownTime: () => undefined,
+    onConflict: () => {},
+  });
   const [removed, from, to] = ['d/removed', 'd', 'e'].map((path) => tree.ensure(path));
 
   editor.remove(removed, removed.local!, { as: 'removed', author: 'B' });

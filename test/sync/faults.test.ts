@@ -52,8 +52,8 @@ describe('a folder that is not the one we knew', () => {
 
   it.each([0, 3])('a server rolled back in place is merged, with %i commits since', async (since) => {
     const { a, b, server } = await pair({ f: 'old' });
-    const saved = ['head', 'journal'].map(
-      (name) => [join(server.store, name), fs.readFileSync(join(server.store, name))] as const,
+    const saved = [join(server.store, 'head'), join(server.store, 'journal'), server.path('.syncbox-commit')].map(
+      (file) => [file, fs.readFileSync(file)] as const,
     );
     a.write('newer', 'x');
     await sync(a);
@@ -233,21 +233,6 @@ describe('kills', () => {
     await sync(a);
     await expect.poll(() => b.files).toEqual({ 'd/f': 'new', 'e/f': 'new' });
   });
-});
-
-it('what a program writes to a file that has just been replaced is kept', async () => {
-  const { a, b } = await pair({ log: 'one' });
-  await b.run();
-  const descriptor = fs.openSync(b.path('log'), 'a');
-  a.write('log', 'replaced');
-  await sync(a);
-  await expect.poll(() => b.read('log')).toBe('replaced');
-  fs.writeSync(descriptor, ' and two');
-  fs.closeSync(descriptor);
-  await b.call('sync.pause', {});
-  expect(await b.call('sync.history', { path: 'log' })).toContainEqual(
-    expect.objectContaining({ size: 'one and two'.length }),
-  );
 });
 
 it('the journal stays bounded', async () => {

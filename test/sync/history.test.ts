@@ -2,7 +2,9 @@ import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
-import { type Kept, versionName, versionsToDrop } from '../../src/main/sync/history/versions.ts';
+import { dateCommit, timeForThinning } from '../../src/main/sync/history/dating.ts';
+import { expiredVersions, versionsToGiveUp } from '../../src/main/sync/history/thinning.ts';
+import { type Kept, versionName } from '../../src/main/sync/history/versions.ts';
 import { numbered, pair, Peer, sync } from './support/peer.ts';
 
 const HOUR = 3600_000;
@@ -97,18 +99,49 @@ describe('history and restore', () => {
 
 describe('thinning', () => {
   const now = Date.parse('2027-03-01T12:00:00Z');
-  const kept = (hours: number, kind: Kept['kind'] = 'replaced') =>
-    ({ path: 'f', time: now - hours * HOUR, kind, size: 10 }) as Kept;
-  const dropped = (versions: Kept[], bytesWanted = 0) =>
-    versionsToDrop(versions, now, 30, bytesWanted).map(({ time }) => (now - time) / HOUR);
+  /** Replaced so many hours ago, and written just before. */
+  const kept = (hours: number, more: Partial<Kept> = {}) => {
+    const time = now - hours * HOUR;
+    return { path: 'f', time, keepFrom: time, mtime: time - 1, kind: 'replaced', size: 10, ...more } as Kept;
+  };
+  const hoursOf = (versions: Kept[]) => versions.map(({ time }) => (now - time) / HOUR);
+  const expired = (versions: Kept[], zones = [0]) => hoursOf(expiredVersions(versions, zones, now, 30));
 
-  it('keeps all for a day, then the last of each day, to 30 days', () => {
-    expect(dropped([1, 2, 23, 49, 50, 51, 73, 719, 745].map((hours) => kept(hours)))).toEqual([50, 51, 745]);
+  it('keeps all for a day, then what the file held at the end of each day, to 30 days', () => {
+    expect(expired([1, 2, 23, 49, 50, 51, 73, 719, 745].map((hours) => kept(hours)))).toEqual([745, 50, 49]);
   });
 
-  it('on a low disk drops the oldest first, but never the last hour or the last of a removed file', () => {
-    const versions = [kept(0.5), kept(5), kept(10), { ...kept(9000, 'removed'), path: 'gone' }];
-    expect(dropped(versions, 10)).toEqual([10]);
-    expect(dropped(versions, 1e9)).toEqual([10, 5]);
+  it("keeps the end of each device's day", () => {
+    // Midnight in Tokyo was 45 hours ago.
+    const versions = [40, 44, 46, 50].map((hours) => kept(hours));
+    expect(expired(versions, [0])).toEqual([46, 44, 40]);
+    expect(expired(versions, [0, 540])).toEqual([46, 40]);
+  });
+
+  it('keeps a version that was written on an earlier day, or came after a removal', () => {
+    expect(expired([kept(49, { mtime: now - 90 * HOUR }), kept(50), kept(51, { kind: 'removed' })])).toEqual([]);
+  });
+
+  it('for room gives up in-between versions of the greediest file, then the oldest, and never the last', () => {
+    const versions = [
+      ...[0.1, 0.2, 0.3].map((hours) => kept(hours, { path: 'greedy', size: 1000 })),
+      ...[1, 2, 100, 200].map((hours) => kept(hours)),
+      kept(300, { path: 'only' }),
+      kept(400, { path: 'gone', kind: 'removed' }),
+    ];
+    expect(hoursOf(versionsToGiveUp(versions, [0]))).toEqual([0.2, 0.1, 1, 200, 100]);
+  });
+
+  it('believes no single clock', () => {
+    const [right, previous] = [{ server: now, device: now, areOne: false }, { time: now - DAY }];
+    expect(dateCommit(right, previous)).toEqual({ time: now });
+    for (const wrong of ['server', 'device']) {
+      expect(dateCommit({ ...right, [wrong]: now - 60 * DAY }, previous)).toEqual({ time: now });
+      expect(dateCommit({ ...right, [wrong]: now + 60 * DAY }, previous).time).toBe(now);
+      expect(timeForThinning({ ...right, [wrong]: now + 60 * DAY }, undefined)).toBe(now);
+    }
+    const alone = (time: number) => ({ server: time, device: time, areOne: true });
+    expect(dateCommit(alone(0), previous).keepFrom).toBe(previous.time);
+    expect(timeForThinning(alone(now + 60 * DAY), now)).toBe(now + DAY);
   });
 });

@@ -67,6 +67,7 @@ function execute(tree: Tree, item: Item, step: Step, history: string[]) {
   const aside = (side: Side) => tree.child(item.parent!, conflictName(item, side, new Date(0)));
   if (step.do === 'agree') return agree();
   if (step.do === 'forget') return tree.setBase(item, undefined);
+  if (step.do === 'rebase') return tree.rebase(item, step.to);
   if (step.do === 'leave') return tree.amendBase(item, { deletedOn: step.deletedOn });
   if (!('on' in step) || step.do === 'identify' || step.do === 'retouch')
     throw new Error(`Unexpected step: ${step.do}`);
@@ -102,7 +103,7 @@ function runToRest(tree: Tree, deletions: Policy['deletions'], history: string[]
     const steps: [Item, Step][] = [];
     tree.root.forEach((item) => moves.note(item));
     tree.root.forEach((item) => {
-      const step = plan(item, { deletions, moves, twinsOn: () => [] });
+      const step = plan(item, { deletions, device: 'A', moves, twinsOn: () => [] });
       if (step && step.do !== 'await') steps.push([item, step]);
     });
     if (steps.length === 0) return count;

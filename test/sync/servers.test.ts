@@ -161,7 +161,8 @@ describe('a server that lies', () => {
         `\n//@${epoch} ${index + 1} ${JSON.stringify(header)}\n//|7|81a4|1|1.0|1.0|./${path}\n//=whole\n`,
       );
     });
-    fs.writeFileSync(join(server.store, 'head'), `1 ${epoch} ${paths.length + 1}\n`);
+    fs.writeFileSync(server.path('.syncbox-commit'), `${epoch} ${paths.length + 1}\n`);
+    fs.writeFileSync(join(server.store, 'head'), `2 ${epoch} ${paths.length + 1}\n`);
     await expect
       .poll(
         () =>

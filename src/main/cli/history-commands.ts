@@ -5,7 +5,7 @@ import { ProblemError } from '../../shared/problem.ts';
 import { counted, formatBytes, text } from '../../shared/text.ts';
 import { badTime, notSetUp, outsideFolder } from '../../shared/texts/sync.ts';
 import { physicalPath } from '../platform/home.ts';
-import { print, printJson } from './terminal.ts';
+import { EXIT, print, printJson, printProblem } from './terminal.ts';
 import { withEngine } from './with-engine.ts';
 
 /** Turns a path as typed into one inside the synced folder. A link that is named is not followed. */
@@ -77,12 +77,14 @@ async function history(
 async function restore(typed: string, { version, asOf }: { version?: string; asOf?: string }): Promise<void> {
   await withEngine(async (engine) => {
     const request = { path: await syncedPath(engine, typed), version, asOf: asOf && (await parseTime(asOf)) };
-    const { restored } = await engine.call('sync.restore', request);
+    const { restored, left } = await engine.call('sync.restore', request);
     const what =
       restored.length === 1
         ? text(restored.join(), restored.join())
         : text(counted(restored.length, 'file'), `${restored.length} 件のファイル`);
     print(text(`Restored ${what.en}.`, `${what.ja} を復元しました。`));
+    left.forEach(printProblem);
+    if (left.length > 0) process.exitCode = EXIT.itemsLeft;
   });
 }
 

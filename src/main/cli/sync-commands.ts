@@ -1,6 +1,7 @@
 import { Argument, type Command } from 'commander';
 import type { Control } from '../../shared/control/index.ts';
 import type { SyncStatus, Transfer } from '../../shared/control/sync.ts';
+import type { Problem } from '../../shared/problem.ts';
 import { statusLine } from '../../shared/status.ts';
 import { counted, formatBytes, type Text, text } from '../../shared/text.ts';
 import { addHistoryCommands } from './history-commands.ts';
@@ -49,6 +50,18 @@ function printConflicts({ conflicts }: SyncStatus): void {
     );
 }
 
+/** A later answer applies to the deletions that were on hold now, and to no others. */
+async function noteShown(engine: Control, problems: Problem[]): Promise<void> {
+  const upTo = problems.find(({ code }) => code === 'deletions-held')?.details?.upTo;
+  if (upTo) await engine.call('sync.deletionsShown', { upTo: Number(upTo) });
+}
+
+async function reportLeft(engine: Control, left: Problem[]): Promise<void> {
+  left.forEach(printProblem);
+  await noteShown(engine, left);
+  if (left.length > 0) process.exitCode = EXIT.itemsLeft;
+}
+
 async function sync(engine: Control): Promise<void> {
   engine.on('notice', ({ category, body }) => category === 'sync-keep' && print(body));
   const { sent, received, left } = await withProgress(engine, () => engine.call('sync.now', {}));
@@ -56,12 +69,15 @@ async function sync(engine: Control): Promise<void> {
     print(text(`Sent ${counted(sent, 'change')}, received ${received}.`, `送信 ${sent} 件、受信 ${received} 件。`));
   else if (left.length === 0) print(text('Up to date.', '最新の状態です。'));
   printConflicts(await engine.call('sync.status', {}));
-  left.forEach(printProblem);
-  if (left.length > 0) process.exitCode = EXIT.itemsLeft;
+  await reportLeft(engine, left);
 }
 
 async function status({ json }: { json?: boolean }): Promise<void> {
-  const current = await withEngine((engine) => engine.call('sync.status', {}));
+  const current = await withEngine(async (engine) => {
+    const found = await engine.call('sync.status', {});
+    await noteShown(engine, found.problems);
+    return found;
+  });
   const problems = current.problems.map(({ path, code, title, remedy }) => ({
     path,
     code,
@@ -98,11 +114,20 @@ async function doctor({ json }: { json?: boolean }): Promise<void> {
   if (checks.some(({ ok }) => !ok)) process.exitCode = EXIT.failed;
 }
 
-async function answerDeletions(answer: 'confirm' | 'reject'): Promise<void> {
-  const { count } = await withEngine((engine) => withProgress(engine, () => engine.call('sync.deletions', { answer })));
+async function answerDeletions(engine: Control, answer: 'confirm' | 'reject'): Promise<void> {
+  const { count, left } = await withProgress(engine, () => engine.call('sync.deletions', { answer }));
   if (answer === 'confirm')
     print(text(`Removed ${counted(count, 'file')}, into history.`, `${count} 件を削除し、履歴に移しました。`));
   else print(text(`Brought back ${counted(count, 'file')}.`, `${count} 件を元に戻しました。`));
+  await reportLeft(engine, left);
+}
+
+async function ignored({ json }: { json?: boolean }): Promise<void> {
+  const found = await withEngine((engine) => engine.call('sync.ignored', {}));
+  const entries = found.map((entry) => ({ ...entry, reason: translate(entry.reason) }));
+  if (json) return printJson(entries);
+  for (const { path, reason } of entries) print(`${path}: ${reason}`);
+  if (entries.length === 0) print(text('Nothing is ignored or left out.', '同期対象外のものはありません。'));
 }
 
 export function addSyncCommands(program: Command): void {
@@ -135,10 +160,15 @@ export function addSyncCommands(program: Command): void {
     .command('deletions')
     .description('answer a held mass deletion: confirm removes the files everywhere, reject brings them back')
     .addArgument(new Argument('<answer>').choices(['confirm', 'reject']))
-    .action(answerDeletions);
+    .action((answer: 'confirm' | 'reject') => withEngine((engine) => answerDeletions(engine, answer)));
+  program
+    .command('ignored')
+    .description('list what is not synced, and why')
+    .option('--json', 'print JSON')
+    .action(ignored);
   program
     .command('doctor')
-    .description('check login, tools, space, lock, markers and watch limits')
+    .description('check login, tools, a test transfer, space, lock, markers and watch limits')
     .option('--json', 'print JSON')
     .action(doctor);
 }

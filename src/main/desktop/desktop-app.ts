@@ -124,7 +124,7 @@ export class DesktopApp {
     openFolder: () => openFolder(this.mirror.current.sync?.folder ?? homedir()),
     syncNow: () => this.report(this.engine.call('sync.now', {})),
     setPaused: (paused) => this.report(this.engine.call(paused ? 'sync.pause' : 'sync.resume', {})),
-    answerDeletions: (answer) => this.report(this.engine.call('sync.deletions', { answer })),
+    answerDeletions: (answer, upTo) => this.report(this.engine.call('sync.deletions', { answer, upTo })),
     setMuted: (muted) => {
       this.notifier.muted = muted;
       this.tray.update();

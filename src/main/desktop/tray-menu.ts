@@ -27,7 +27,7 @@ export interface TrayActions {
   openFolder(): void;
   syncNow(): void;
   setPaused(paused: boolean): void;
-  answerDeletions(answer: 'confirm' | 'reject'): void;
+  answerDeletions(answer: 'confirm' | 'reject', upTo: number): void;
   setMuted(muted: boolean): void;
   startEngine(): void;
   quit(): void;
@@ -81,9 +81,11 @@ export function trayMenu(view: TrayView, actions: TrayActions, now: number): Men
   if (sync && !sync.configured)
     needs.push(item(text('Set up…', 'セットアップ…'), () => actions.showWindow('activity')));
   if (sync?.heldDeletions) {
-    const words = heldDeletionWords(sync.heldDeletions);
+    const [words, { upTo }] = [heldDeletionWords(sync.heldDeletions), sync.heldDeletions];
     needs.push(
-      ...(['reject', 'confirm'] as const).map((answer) => item(words[answer], () => actions.answerDeletions(answer))),
+      ...(['reject', 'confirm'] as const).map((answer) =>
+        item(words[answer], () => actions.answerDeletions(answer, upTo)),
+      ),
     );
   }
   if (sync?.conflicts.length) {

@@ -4,6 +4,7 @@ import { getDefaultHighWaterMark, type Readable, setDefaultHighWaterMark, type W
 import { text as readAll } from 'node:stream/consumers';
 import { ProblemError } from '../../shared/problem.ts';
 import { missingProgram } from '../../shared/texts/connection.ts';
+import { bundledFile } from '../platform/bundled.ts';
 import { makeRoomForBuffers, noteSpentBuffers } from '../platform/memory.ts';
 import { gatherWrites } from './gather-writes.ts';
 import type { Channel } from './link.ts';
@@ -21,6 +22,10 @@ export interface RsyncJob {
   /** Folders at the destination that may hold a similar file under the same path, best first. */
   bases: readonly string[];
   compress: boolean;
+  /** Whether some file is sparse. Its holes then stay holes. */
+  hasHoles?: boolean;
+  /** How long the transfer may be silent on top of the usual, as it is while an old version is read. */
+  graceMs?: number;
   throttle: Throttle;
   onBytes(count: number): void;
   /** Ends the transfer early, as failed. */
@@ -33,17 +38,28 @@ export interface RsyncResult {
   errors: string;
 }
 
-/** rsync's "remote shell": it tells us the server's command on descriptor 3, then relays 4 and 5. */
-const RELAY = `sh -c 'shift; echo "$*" >&3; exec 6<&0; cat <&6 >&4 & exec cat <&5' relay`;
+/**
+ * rsync's "remote shell": it tells us the server's command on descriptor 3, then relays 4 and 5. Both halves end
+ * together, as macOS's rsync waits for that.
+ */
+const QUICK_RELAY = `sh -c 'shift; echo "$*" >&3; exec 6<&0; cat <&6 >&4 & cat <&5; kill $! 2>/dev/null' relay`;
+/** The same for any rsync, at the price of starting Node. */
+const SURE_RELAY = `sh -c 'ELECTRON_RUN_AS_NODE=1 exec "$SYNCBOX_NODE" "$SYNCBOX_RELAY" "$@"' relay`;
+const NON_BLOCKING = /^cat: .*temporarily unavailable/m;
 const SILENCE_SECONDS = 30;
+/** rsync gives up by itself, with a better message, unless it is one that ignores --timeout. */
+const OWN_SILENCE_SECONDS = SILENCE_SECONDS + 5;
 
-function argumentsFor({ direction, bases, compress }: RsyncJob): string[] {
+let relayInUse = QUICK_RELAY;
+
+function argumentsFor({ direction, bases, compress, hasHoles }: RsyncJob, relay: string): string[] {
   return [
     ...['--links', '--times', '--perms', '--chmod=Du+rwx,ug-s', '--ignore-times', '--from0', '--files-from=-'],
     // Staging is private, so no temporary names are needed, and what an interrupted run wrote stays for the next.
-    '--inplace',
+    // Before 3.1.3, rsync cannot make holes that way.
+    ...(hasHoles ? ['--sparse', '--partial'] : ['--inplace']),
     // The suffix marks our processes for the lock's staleness test.
-    ...['--suffix=.syncbox', `--timeout=${SILENCE_SECONDS}`, '--blocking-io', '--rsh', RELAY],
+    ...['--suffix=.syncbox', `--timeout=${SILENCE_SECONDS}`, '--blocking-io', '--rsh', relay],
     ...(compress ? ['--compress'] : []),
     ...(bases.length === 0 ? ['--whole-file'] : []),
     // Versions of rsync differ in how they quote for the server, so no real path goes through them.
@@ -72,12 +88,29 @@ function withLargeBuffers<T>(create: () => T): T {
   }
 }
 
-/** Runs one rsync, whose other end takes over `shell`. */
-export async function runRsync(job: RsyncJob, shell: Shell, signal: AbortSignal): Promise<RsyncResult> {
+/** Runs one rsync, whose other end takes over a shell. */
+export async function runRsync(
+  job: RsyncJob,
+  openShell: () => Promise<Shell>,
+  signal: AbortSignal,
+): Promise<RsyncResult> {
+  const relay = relayInUse;
+  const result = await runThrough(relay, job, await openShell(), signal);
+  if (relay === SURE_RELAY || !NON_BLOCKING.test(result.errors)) return result;
+  relayInUse = SURE_RELAY;
+  return runRsync(job, openShell, signal);
+}
+
+async function runThrough(rsh: string, job: RsyncJob, shell: Shell, signal: AbortSignal): Promise<RsyncResult> {
   makeRoomForBuffers();
-  const env = { ...process.env, LC_ALL: 'C' };
+  const env = {
+    ...process.env,
+    LC_ALL: 'C',
+    SYNCBOX_NODE: process.execPath,
+    SYNCBOX_RELAY: bundledFile('relay.child'),
+  };
   const child = withLargeBuffers(() =>
-    spawn('rsync', argumentsFor(job), { cwd: job.localFolder, env, stdio: Array(6).fill('pipe') }),
+    spawn('rsync', argumentsFor(job, rsh), { cwd: job.localFolder, env, stdio: Array(6).fill('pipe') }),
   );
   const [list, , errors, command, toServer, fromServer] = child.stdio as unknown as [
     Writable,
@@ -87,9 +120,22 @@ export async function runRsync(job: RsyncJob, shell: Shell, signal: AbortSignal)
     Readable,
     Writable,
   ];
-  const stop = (): void => void child.kill();
+  const stop = (): void => {
+    child.kill();
+    setTimeout(() => child.kill('SIGKILL'), 2000).unref();
+  };
   let messages = '';
-  const collect = (chunk: Buffer): void => void (messages = (messages + chunk).slice(0, 200_000));
+  const collect = (chunk: Buffer | string): void => {
+    messages = (messages + chunk).slice(0, 200_000);
+    if (NON_BLOCKING.test(messages)) stop();
+  };
+  const silence = setTimeout(
+    () => {
+      collect('timeout: nothing was sent or received\n');
+      stop();
+    },
+    OWN_SILENCE_SECONDS * 1000 + (job.graceMs ?? 0),
+  );
   for (const stream of child.stdio) stream?.on('error', () => {});
   errors.on('data', collect);
   child.stdout?.resume();
@@ -98,12 +144,14 @@ export async function runRsync(job: RsyncJob, shell: Shell, signal: AbortSignal)
   const relay = (channel: Channel): void => {
     const isUp = job.direction === 'up';
     const meter = job.throttle.meter(isUp ? channel.input : fromServer, (count) => {
+      silence.refresh();
       job.onBytes(count);
       noteSpentBuffers(count);
     });
     channel.errors.on('data', collect).resume();
     toServer.pipe(isUp ? meter : channel.input);
     channel.output.pipe(isUp ? fromServer : gatherWrites(meter));
+    (isUp ? channel.output : toServer).on('data', () => silence.refresh());
     child.once('exit', () => meter.destroy());
   };
   command.once('data', (words: Buffer) => void shell.become(serverCommand(words.toString(), job)).then(relay, stop));
@@ -123,7 +171,8 @@ export async function runRsync(job: RsyncJob, shell: Shell, signal: AbortSignal)
   } catch (error) {
     throw (error as NodeJS.ErrnoException).code === 'ENOENT' ? new ProblemError(missingProgram('rsync')) : error;
   } finally {
-    signal.removeEventListener('abort', stop);
+    clearTimeout(silence);
+    for (const each of [signal, job.cancel]) each?.removeEventListener('abort', stop);
     shell.channel.close();
     for (const stream of child.stdio) stream?.destroy();
   }

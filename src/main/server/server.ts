@@ -3,6 +3,7 @@ import { setMaxListeners } from 'node:events';
 import { statSync } from 'node:fs';
 import { ProblemError } from '../../shared/problem.ts';
 import * as texts from '../../shared/texts/connection.ts';
+import { lockHeld } from '../../shared/texts/sync.ts';
 import { type Address, parseAddress, withFolder } from './address.ts';
 import { type Link, localLink } from './link.ts';
 import { quote } from './quote.ts';
@@ -11,7 +12,9 @@ import { type Reply, Shell, ShellPool } from './shell.ts';
 import type { Credentials } from './ssh-link.ts';
 import { parseStatRecords, type StatRecord } from './stat-records.ts';
 
-const STORE_FORMAT = '1';
+/** `openStore` brings an older store to the last of these. */
+const STORE_FORMATS = ['1', '2'];
+const LOCK_IS_HELD = 3;
 /** Beyond this round trip the server is not on the local network, and compression pays. */
 const DISTANT_MS = 15;
 /** Up to this round trip, a megabyte in flight fills a gigabit link. */
@@ -31,9 +34,17 @@ function hasFastCompression(version: string): boolean {
   return /\bzstd\b/.test(version);
 }
 
+/** An epoch without the mark that raising the store's format leaves on it. */
+export function lineageOf(epoch: string | undefined): string | undefined {
+  return epoch?.replace(/\.2$/, '');
+}
+
 /** A connected server and the synced folder on it. */
 export class Server {
-  private clockOffset = 0;
+  /** Whether `openStore` has checked that the folder and the store belong together. */
+  isOpen = false;
+  /** The server's clock less this computer's steady one, so that setting this computer's does not move it. */
+  private clockOffset = Date.now() - performance.now();
   /** The shortest so far, as any one answer may have waited for a busy engine, server or link. */
   private roundTrip = Infinity;
   private localRsync = '';
@@ -60,7 +71,7 @@ export class Server {
       if (!server.facts.rsync) throw new ProblemError(texts.missingOnServer('rsync'));
       if (!server.facts.digester) throw new ProblemError(texts.missingOnServer('sha256sum'));
       if (!server.anchor) throw new ProblemError(texts.missingOnServer('stat'));
-      if ((server.facts.format ?? STORE_FORMAT) !== STORE_FORMAT) throw new ProblemError(texts.newerStore());
+      if (!STORE_FORMATS.includes(server.facts.format ?? '1')) throw new ProblemError(texts.newerStore());
       return server;
     } catch (error) {
       link.close();
@@ -94,8 +105,10 @@ export class Server {
   async openStore(markerText?: string): Promise<void> {
     const mark = markerText === undefined ? '' : `mark_folder ${quote(markerText)} && `;
     const reply = await this.run(`${mark}open_store ${randomUUID()} && ${this.shells.preamble} && report_facts`);
+    if (reply.status === LOCK_IS_HELD) throw new ProblemError(lockHeld(this.facts.lock));
     if (reply.status !== 0) throw new ProblemError(texts.folderUnwritable(this.facts.root, reply.errors));
     this.facts = parseFacts(reply);
+    this.isOpen = true;
     await this.readClock();
   }
 
@@ -111,18 +124,20 @@ export class Server {
     return this.shells.open();
   }
 
-  /** The server's clock, which alone dates history. */
+  /** The server's clock. */
   now(): number {
-    return Date.now() + this.clockOffset;
+    return performance.now() + this.clockOffset;
   }
 
-  async readClock(): Promise<void> {
-    const asked = Date.now();
+  /** Returns by how much that changed our idea of it. */
+  async readClock(): Promise<number> {
+    const [asked, before] = [performance.now(), this.clockOffset];
     const { output } = await this.run('report_clock');
     const serverTime = parseFloat(output.toString()) * 1000;
-    const [least, most] = [serverTime - Date.now(), serverTime - asked];
+    const [least, most] = [serverTime - performance.now(), serverTime - asked];
     // A slow answer says little, so the offset moves only as far as it is shown to be wrong.
-    this.clockOffset = Math.min(Math.max(this.clockOffset, least), most);
+    if (!Number.isNaN(serverTime)) this.clockOffset = Math.min(Math.max(before, least), most);
+    return this.clockOffset - before;
   }
 
   async space(): Promise<{ free: number; total: number } | undefined> {
@@ -138,12 +153,16 @@ export class Server {
   }
 
   async rsync(job: Omit<RsyncJob, 'compress'>): Promise<RsyncResult> {
+    const pays = this.roundTrip > DISTANT_MS || job.throttle.isOn || Boolean(job.hasHoles);
+    const compress = pays && hasFastCompression(this.localRsync) && hasFastCompression(this.facts.rsync);
+    return runRsync({ ...job, compress }, () => this.shellForRsync(), this.link.signal);
+  }
+
+  private async shellForRsync(): Promise<Shell> {
     const shell = this.spareShell ?? Shell.open(this.link);
     this.spareShell = undefined;
     this.warmUp();
-    const slow = this.roundTrip > DISTANT_MS || job.throttle.isOn;
-    const compress = slow && hasFastCompression(this.localRsync) && hasFastCompression(this.facts.rsync);
     if (this.roundTrip <= NEAR_MS) (await shell).channel.sendLessAhead?.();
-    return runRsync({ ...job, compress }, await shell, this.link.signal);
+    return shell;
   }
 }

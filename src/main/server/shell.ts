@@ -93,7 +93,10 @@ export class Shell {
   private async exchange(script: string): Promise<Reply> {
     const { input, output, errors } = this.channel;
     // The braces make sh read the whole script before it runs any, so a cut connection runs none of it.
-    input.write(`{\n${script}\n} </dev/null; printf %3d${this.marker} $?; printf ${this.marker} >&2; cd /\n`);
+    // Wherever the script stopped, the next one starts in the same folder and with the same umask.
+    input.write(
+      `{\n${script}\n} </dev/null; printf %3d${this.marker} $?; printf ${this.marker} >&2; cd /; umask 022\n`,
+    );
     const [out, err] = await Promise.allSettled([readUntil(output, this.marker), readUntil(errors, this.marker)]);
     if (out.status === 'rejected' || err.status === 'rejected') {
       throw new Error(

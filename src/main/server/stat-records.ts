@@ -33,6 +33,11 @@ function milliseconds(time: string): number {
   return Date.parse(`${time.slice(0, 10)}T${time.slice(11, 19)}Z`) + Number(time.slice(19, -6)) * 1000;
 }
 
+/** Some file systems number their files with 64 bits, of which a number holds 53. */
+function inodeOf(digits: string): number {
+  return /^\d{16,}$/.test(digits) ? Number(BigInt.asUintN(53, BigInt(digits))) : Number(digits);
+}
+
 /** The pieces of an output whose records each start with `//` and end with a newline, without either. */
 export function* splitRecords(output: Buffer): Generator<Buffer> {
   for (let start = output.indexOf('//'); start >= 0;) {
@@ -64,7 +69,7 @@ export function parseStatRecord(record: Buffer): StatRecord | undefined {
     path,
     validName: !path.includes('\uFFFD') || isUtf8(record.subarray(record.lastIndexOf(0x2f) + 1)),
     kind: kindOf(mode),
-    inode: Number(inode),
+    inode: inodeOf(inode),
     mode: mode & 0o777,
     size: Number(size),
     mtime: milliseconds(mtime),

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, statfsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import type { Check } from '../../shared/control/sync.ts';
 import { type Problem, problemOf, ProblemError } from '../../shared/problem.ts';
@@ -7,8 +7,10 @@ import * as texts from '../../shared/texts/sync.ts';
 import type { FeatureContext } from '../platform/feature.ts';
 import { localRsyncVersion } from '../server/rsync.ts';
 import type { Server } from '../server/server.ts';
+import { tryTransfer } from '../server/trial.ts';
 import { LocalRoot, readIgnoreFile } from './local/root.ts';
 import { connectAsSetUp } from './setup.ts';
+import { roomIn, type Space, spaceOf } from './work/room.ts';
 
 const LOW_SPACE_BYTES = 500e6;
 const WATCH_LIMIT_FILE = '/proc/sys/fs/inotify/max_user_watches';
@@ -25,8 +27,9 @@ function describeRsync(version: string, side: 'local' | 'server'): Text {
     : verbatim(line);
 }
 
-function describeSpace(free: number, side: 'local' | 'server'): Text {
-  return free < LOW_SPACE_BYTES
+function describeSpace(space: Space | undefined, side: 'local' | 'server'): Text {
+  const free = space?.free ?? 0;
+  return free < LOW_SPACE_BYTES || roomIn(space) <= 0
     ? refuse(texts.lowSpace(formatBytes(free), side))
     : text(`${formatBytes(free)} free`, `空き ${formatBytes(free)}`);
 }
@@ -71,9 +74,7 @@ export async function runChecks(context: FeatureContext): Promise<Check[]> {
     await check(text('Ignore file', '除外ファイル'), () =>
       readIgnoreFile(folder) ? text('readable', '読み込み可能') : text('none', 'なし'),
     );
-    await check(text('Free space here', '空き容量（この PC）'), () =>
-      describeSpace(statfsSync(folder).bavail * statfsSync(folder).bsize, 'local'),
-    );
+    await check(text('Free space here', '空き容量（この PC）'), () => describeSpace(spaceOf(folder), 'local'));
     await check(text('Folder watches', 'フォルダー監視数'), () => describeWatches(folder));
   }
 
@@ -91,8 +92,12 @@ export async function runChecks(context: FeatureContext): Promise<Check[]> {
     return verbatim(server.facts.root);
   });
   await check(text('Free space on the server', '空き容量（サーバー）'), async () =>
-    describeSpace((await server.space())?.free ?? 0, 'server'),
+    describeSpace(await server.space(), 'server'),
   );
+  await check(text('Test transfer', 'テスト転送'), async () => {
+    await tryTransfer(server, context.home.device);
+    return text('sent and fetched again', '送信と受信に成功');
+  });
   await check(text('Lock', 'ロック'), async () => {
     // A commit holds it for an instant; only one that stays is news.
     const { output } = await server.run('[ -z "$(clear_stale_lock)" ] || { sleep 2; clear_stale_lock; }');

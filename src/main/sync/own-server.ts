@@ -35,12 +35,12 @@ export class OwnServer {
     const news = items.filter((item) => !item.faults && !isAsServerShows(item) && !this.changed.has(item));
     for (const item of items) tree.prune(item);
     if (news.length === 0) return;
-    if (this.changed.size === 0) this.firstChangeAt = Date.now();
+    if (this.changed.size === 0) this.firstChangeAt = performance.now();
     for (const item of news) this.changed.add(item);
     clearTimeout(this.timer);
     this.timer = setTimeout(
       () => void this.announce(),
-      Math.min(QUIET_MS, this.firstChangeAt + LONGEST_WAIT_MS - Date.now()),
+      Math.min(QUIET_MS, this.firstChangeAt + LONGEST_WAIT_MS - performance.now()),
     );
   }
 

@@ -1,9 +1,10 @@
-import { renameSync } from 'node:fs';
 import { ProblemError } from '../../shared/problem.ts';
+import { heldDeletionsChanged, notSyncedHere } from '../../shared/texts/sync-safety.ts';
 import * as texts from '../../shared/texts/sync.ts';
 import { inArgumentBatches } from '../server/quote.ts';
-import { labelledName, readConflictName } from './plan/conflict-names.ts';
-import type { Item } from './plan/tree.ts';
+import { Outdated } from './local/renaming.ts';
+import { labelledName, namesDevice, readConflictName } from './plan/conflict-names.ts';
+import type { Item, Tree } from './plan/tree.ts';
 import type { Session } from './session.ts';
 import { isStillPlanned } from './work/upload.ts';
 
@@ -42,36 +43,37 @@ export async function removeEverywhere(session: Session, paths: readonly string[
   return files.length;
 }
 
-export function heldDeletions({ scheduler, replica }: Session): Item[] {
-  return replica.state.notes.deletions.holding ? [...scheduler.agenda.unreviewed.keys()] : [];
+export function heldDeletions(tree: Tree): Item[] {
+  return [...tree.held].filter((item) => !item.local !== !item.server && !item.base?.removal);
 }
 
-/** Returns how many files the answer concerned. */
-export function answerDeletions(session: Session, answer: 'confirm' | 'reject'): number {
-  const { tree, state } = session.replica;
-  const held = heldDeletions(session);
-  if (held.length === 0) throw new ProblemError(texts.nothingHeld());
-  const files = held.filter((item) => item.base?.local.kind !== 'folder').length;
-  for (const item of held) {
-    for (const each of [item, ...item.ancestors().filter((folder) => !folder.local || !folder.server)]) {
-      if (answer === 'confirm') tree.amendBase(each, { removal: 'removed' });
-      else tree.setBase(each, undefined);
-    }
+/** Answers for the deletions that were held up to that number, and returns them with their vanished folders. */
+export function answerDeletions({ replica }: Session, answer: 'confirm' | 'reject', upTo: number): Set<Item> {
+  const { tree, state } = replica;
+  const held = heldDeletions(tree);
+  const shown = held.filter(({ base }) => (base?.held ?? 0) <= upTo);
+  if (shown.length === 0) throw new ProblemError(held.length > 0 ? heldDeletionsChanged() : texts.nothingHeld());
+  const answered = new Set(
+    shown.flatMap((item) => [item, ...item.ancestors().filter((folder) => !folder.local || !folder.server)]),
+  );
+  for (const item of answered) {
+    if (answer === 'confirm') tree.amendBase(item, { removal: 'removed', held: undefined });
+    else tree.setBase(item, undefined);
   }
-  state.notes.deletions = { recent: [], holding: false };
-  return files;
+  state.notes.deletions = { ...state.notes.deletions, recent: [], holding: shown.length < held.length };
+  return answered;
 }
 
 /** Settles the conflict that `path` is the copy of, or the name of. What is not kept goes into history. */
 export async function settleConflict(session: Session, path: string, keep: 'mine' | 'theirs' | 'both'): Promise<void> {
-  const { tree, root, scanner, conflictCopies, editor } = session.replica;
+  const { tree, scanner, conflictCopies, editor, rules } = session.replica;
   const named = tree.find(path);
   const isOfNamed = (other: Item): boolean =>
     other.parent === named?.parent && readConflictName(other)?.original === named?.name;
   const copy = named && conflictCopies.has(named) ? named : [...conflictCopies].find(isOfNamed);
   const label = copy && readConflictName(copy);
   if (!copy?.parent || !label) throw new ProblemError(texts.noSuchConflict(path));
-  const copyIsMine = label.device === session.context.device;
+  const copyIsMine = namesDevice(copy, session.context.device);
   if (keep !== 'both' && copyIsMine !== (keep === 'mine')) return void (await removeEverywhere(session, [copy.path]));
 
   const target = tree.child(
@@ -79,11 +81,13 @@ export async function settleConflict(session: Session, path: string, keep: 'mine
     keep === 'both' ? labelledName(copy, label.original, `${label.device} ${label.day}`) : label.original,
   );
   if (target.local?.kind === 'folder') throw new ProblemError(texts.restoreBlocked(target.path));
-  if (target.local)
-    editor.place(target, root.fileOf(copy), undefined, target.local, {
-      as: 'replaced',
-      author: target.base?.server.author ?? session.context.device,
-    });
-  else renameSync(root.fileOf(copy), root.fileOf(target));
-  for (const item of [copy, target]) scanner.hint(item.pathOn('local'));
+  if (target.faults || rules.ignoresWithAncestors(target.path, false))
+    throw new ProblemError(notSyncedHere(target.path));
+  try {
+    editor.moveOver(copy, target, target.base?.server.author ?? session.context.device);
+  } catch (error) {
+    throw error instanceof Outdated ? new ProblemError(texts.stuck(target.path)) : error;
+  } finally {
+    for (const item of [copy, target]) scanner.doubt(item);
+  }
 }

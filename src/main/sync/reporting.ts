@@ -70,13 +70,13 @@ export class Reporting implements Reporter {
   ): Promise<T> {
     const transfer: Transfer = { ...what, bytes: 0, bytesPerSecond: 0 };
     const burst = this.burst(what.direction, what.path);
-    const startedAt = Date.now();
+    const startedAt = performance.now();
     this.active.add(transfer);
     try {
       return await work((count) => {
         transfer.bytes = Math.min(transfer.bytes + count, transfer.totalBytes);
-        transfer.bytesPerSecond = Math.round((transfer.bytes * 1000) / Math.max(Date.now() - startedAt, 100));
-        if (!burst.isLong && Date.now() - burst.startedAt > LONG_TRANSFER_MS) {
+        transfer.bytesPerSecond = Math.round((transfer.bytes * 1000) / Math.max(performance.now() - startedAt, 100));
+        if (!burst.isLong && performance.now() - burst.startedAt > LONG_TRANSFER_MS) {
           burst.isLong = true;
           this.notify({ level: 'normal', ...notices.started(what.direction, what.path) });
         }
@@ -98,17 +98,21 @@ export class Reporting implements Reporter {
     this.bursts.clear();
   }
 
-  explainKeep(path: string): void {
-    this.context.log.info(notices.keptOnServer(path).body.en);
-    this.notify({ level: 'normal', ...notices.keptOnServer(path) });
+  tell(wording: Omit<Notice, 'level'>): void {
+    this.context.log.info(wording.body.en);
+    this.notify({ level: 'normal', ...wording });
   }
 
   /** Announces each new problem and conflict once. */
   onStatus({ state, problems, conflicts, configured }: SyncStatus): void {
     this.isSyncing = state === 'syncing';
     this.offlineSince =
-      state === 'offline' ? (this.offlineSince ?? Date.now()) : state === 'syncing' ? this.offlineSince : undefined;
-    const isBriefOutage = state === 'offline' && Date.now() - (this.offlineSince ?? 0) < BRIEF_OUTAGE_MS;
+      state === 'offline'
+        ? (this.offlineSince ?? performance.now())
+        : state === 'syncing'
+          ? this.offlineSince
+          : undefined;
+    const isBriefOutage = state === 'offline' && performance.now() - (this.offlineSince ?? 0) < BRIEF_OUTAGE_MS;
     const current = new Map<string, Notice>();
     for (const problem of configured && !isBriefOutage ? problems : []) {
       if (!current.has(problem.code))
@@ -125,7 +129,7 @@ export class Reporting implements Reporter {
   private burst(direction: Transfer['direction'], path: string): Burst {
     let burst = this.bursts.get(direction);
     if (!burst) {
-      this.bursts.set(direction, (burst = { startedAt: Date.now(), files: 0, isLong: false }));
+      this.bursts.set(direction, (burst = { startedAt: performance.now(), files: 0, isLong: false }));
       this.notify({ level: 'verbose', ...notices.started(direction, path) });
     }
     return burst;
@@ -136,7 +140,7 @@ export class Reporting implements Reporter {
     if (this.bursts.get(direction) !== burst) return;
     burst.timer = setTimeout(() => {
       const isMoving = [...this.active].some((transfer) => transfer.direction === direction);
-      const mayGoOn = this.isSyncing && burst.files > 1 && Date.now() - burst.startedAt < 2 * LONG_TRANSFER_MS;
+      const mayGoOn = this.isSyncing && burst.files > 1 && performance.now() - burst.startedAt < 2 * LONG_TRANSFER_MS;
       if (isMoving || mayGoOn) return this.endBurstSoon(direction, burst);
       this.bursts.delete(direction);
       this.announceEnd(direction, burst);

@@ -1,28 +1,42 @@
 import { EventEmitter, once } from 'node:events';
-import { type Problem, ProblemError, problemOf } from '../../shared/problem.ts';
+import type { Notice } from '../../shared/notice.ts';
+import { messageOf, type Problem, ProblemError, problemOf } from '../../shared/problem.ts';
+import * as notices from '../../shared/texts/sync-notices.ts';
 import * as texts from '../../shared/texts/sync.ts';
 import type { FeatureContext } from '../platform/feature.ts';
-import type { Server } from '../server/server.ts';
+import { lineageOf, type Server } from '../server/server.ts';
 import { Throttle } from '../server/throttle.ts';
-import { markRemovalsFromHistory } from './history/archive.ts';
+import { giveUpHistory } from './history/tidy.ts';
 import { OwnServer } from './own-server.ts';
-import type { Item } from './plan/tree.ts';
+import { restlessWait } from './plan/patience.ts';
+import type { Item, Side } from './plan/tree.ts';
+import { recover } from './recovery.ts';
 import { RecordApplier } from './remote/apply-record.ts';
 import { Committer } from './remote/committer.ts';
 import { Follower } from './remote/follower.ts';
+import { bridgeGap } from './remote/gap.ts';
 import { ServerView } from './remote/server-view.ts';
+import { leaveDeviceNote } from './remote/store-notes.ts';
 import type { Replica } from './replica.ts';
 import { isSameFolder } from './setup.ts';
 import type { Context, Reporter } from './work/context.ts';
+import { isLarge } from './work/identify.ts';
+import { clearResumes } from './work/resuming.ts';
+import { Room } from './work/room.ts';
 import { Scheduler } from './work/scheduler.ts';
 
 const LOCK_SHOWN_AFTER_MS = 5000;
 const LOCK_GIVEN_UP_AFTER_MS = 30_000;
+/** A backup that is being put back is left to finish, for up to a minute. */
+const RESTORE = { quietMs: 2000, longestMs: 60_000 };
+/** A command does not wait longer than this for a file that keeps growing. */
+const RESTLESS_WAIT_MS = 15_000;
 
 export interface SessionListener {
   reporter: Reporter;
   onChange(): void;
   onLeftOnServer(item: Item): void;
+  tell(wording: Omit<Notice, 'level'>): void;
 }
 
 /** Syncing over one connection: rounds of scan, plan and dispatch, for as long as the link lives. */
@@ -37,7 +51,8 @@ export class Session {
   private wakeTimer?: NodeJS.Timeout;
   private wantsRound = false;
   private wantsListing = true;
-  private hasGap = false;
+  private readonly startedAt = performance.now();
+  private resumable = '';
   private isStarted = false;
   /** Looks at the server that run beside the rounds. */
   private backgroundLooks = 0;
@@ -48,21 +63,18 @@ export class Session {
     readonly server: Server,
     private readonly listener: SessionListener,
   ) {
-    const { tree, root, scanner, editor } = replica;
+    const { tree, root, scanner, editor, gitIndexes } = replica;
     const { notes } = replica.state;
     const { settings, log } = feature;
     const wake = (): void => this.wake();
     const view = new ServerView(server, replica);
-    this.applier = new RecordApplier(replica, view, notes.deviceId);
+    this.applier = new RecordApplier(replica, view);
     this.follower = new Follower(server, notes, this.applier, {
       onRecords: wake,
-      onGap: () => {
-        this.hasGap = true;
-        this.compareAll();
-      },
+      onGap: () => this.compareAll(),
     });
-    const author = { device: settings.current['sync.device'], deviceId: notes.deviceId };
-    const committer = new Committer(server, view, this.follower, author, wake);
+    const device = settings.current['sync.device'];
+    const committer = new Committer(server, view, this.follower, { device, notes, root }, wake);
     const throttle = (): Throttle => new Throttle(() => settings.current['sync.bandwidthKBps'] * 1000);
     const throttles = { up: throttle(), down: throttle() };
     this.context = {
@@ -75,12 +87,17 @@ export class Session {
       committer,
       throttles,
       reporter: listener.reporter,
-      ...author,
+      device,
+      notes,
+      gitIndexes,
+      room: new Room(root, server, (side, choose) => this.makeRoom(side, choose)),
     };
     this.scheduler = new Scheduler(this.context, {
       shared: replica,
       notes,
-      log,
+      onProblem: ({ title }) => log.warn(title.en),
+      onMovedOutOfSight: ({ path }) => listener.tell(notices.movedOutOfSync(path)),
+      onRenamedTwice: ({ path }) => listener.tell(notices.renamedTwice(path)),
       wake,
       deletions: () => settings.current['sync.deletions'],
       abort: (error) => this.abort(error),
@@ -101,7 +118,8 @@ export class Session {
 
   /** Whether every change seen on either side has been planned. */
   private get isPlanned(): boolean {
-    const { scanner, tree } = this.replica;
+    const { scanner, tree, state, rulesAreNew } = this.replica;
+    if (state.notes.recovery || rulesAreNew) return false;
     const isLooking = this.wantsListing || this.backgroundLooks > 0 || !scanner.hasScanned || scanner.hasHints;
     return this.isStarted && !isLooking && tree.unplanned.size === 0 && !this.ownServer?.hasWork;
   }
@@ -112,15 +130,14 @@ export class Session {
 
   /** Checks that the server is the one that the agreements were made with, catches up, and begins. */
   async start(): Promise<void> {
-    const { server, replica, feature } = this;
+    const { server, replica } = this;
     const { notes } = replica.state;
     if (!server.facts.marked) throw new ProblemError(texts.serverFolderMissing(server.facts.root));
     server.checkWritable();
     await server.openStore();
-    const identity = `${server.facts.epoch} ${server.anchor?.inode}`;
+    const identity = `${lineageOf(server.facts.epoch)} ${server.anchor?.inode}`;
     const merge = (why: string): void => {
-      if (replica.tree.fileCount > 0)
-        feature.log.warn(`The server's folder was ${why}. Both sides are merged; nothing is deleted.`);
+      this.logMerge(why);
       replica.startAfresh();
     };
     if (notes.serverRoot !== identity) merge('replaced');
@@ -130,10 +147,16 @@ export class Session {
     await Promise.all([
       this.follower.start(() => merge('rolled back')),
       server.run(`clear_staging ${notes.deviceId}; clear_stale_lock`),
+      this.leaveNote(),
     ]);
+    await this.context.room.measure('server');
     this.isStarted = true;
     replica.onHint = () => this.wake();
     this.wake();
+  }
+
+  leaveNote(): Promise<void> {
+    return leaveDeviceNote(this.server, this.feature.settings.current, this.replica.state.notes.seal?.name);
   }
 
   wake(): void {
@@ -159,6 +182,7 @@ export class Session {
   /** Looks at both sides in full again, and gives every failure another try. */
   async compareAgain(): Promise<void> {
     await Promise.all([this.follower.catchUp(), this.server.run('clear_stale_lock')]);
+    await this.replica.lookForUnseenWrites(true);
     this.replica.scanner.hint('', 'all');
     this.scheduler.agenda.retryAll();
     this.compareAll();
@@ -166,8 +190,17 @@ export class Session {
 
   /** Resolves once nothing in `scope` is under way. Rejects if the link is lost, or the lock stays held. */
   async settle(scope: (item: Item) => boolean): Promise<void> {
+    const askedAt = performance.now();
+    const isAwaited = (item: Item): boolean => {
+      const since = this.scheduler.restless.get(item) ?? (item.local?.journal ? item.churn?.first : undefined);
+      if (since === undefined || !item.local || this.scheduler.agenda.busy.has(item)) return true;
+      const hasRested = performance.now() - (item.churn?.last ?? 0) > 500 || item.churn?.count === 0;
+      return hasRested || (since < askedAt && since + restlessWait(item.local) < askedAt + RESTLESS_WAIT_MS);
+    };
     const isSettled = (): boolean =>
-      this.isPlanned && !this.replica.scanner.hasUnsure && !this.scheduler.agenda.hasWorkIn(scope);
+      this.isPlanned &&
+      !this.replica.scanner.hasUnsure &&
+      !this.scheduler.agenda.hasWorkIn((item) => scope(item) && isAwaited(item));
     this.wake();
     do {
       await once(this.rounds, 'end', { signal: this.signal }).catch(() => this.signal.throwIfAborted());
@@ -187,7 +220,7 @@ export class Session {
   }
 
   private get lockWait(): number {
-    return Date.now() - (this.context.committer.waitingSince ?? Date.now());
+    return performance.now() - (this.context.committer.waitingSince ?? performance.now());
   }
 
   private abort(error: unknown): void {
@@ -217,30 +250,92 @@ export class Session {
     const { replica, scheduler } = this;
     await Promise.all([replica.scan(), this.wantsListing && this.listAll()]);
     if (!replica.scanner.hasScanned) return;
-    if (replica.rulesSettleAt > Date.now()) {
-      clearTimeout(this.wakeTimer);
-      this.wakeTimer = setTimeout(() => this.wake(), replica.rulesSettleAt - Date.now() + 1);
-      return;
+    if (this.mustWaitUntil(replica.rulesSettleAt)) return;
+    if (replica.refreshRules()) {
+      scheduler.cancelIgnored();
+      return this.compareAll();
     }
-    if (replica.refreshRules()) return this.compareAll();
-    if (this.wantsListing) return;
+    if (this.wantsListing || (replica.state.notes.recovery && !(await this.recover()))) return;
+    this.followGit();
     this.followUpDoubts();
     if (this.ownServer) this.ownServer.noteChanges();
     else await scheduler.planChanges();
     if (this.signal.aborted) return;
-    scheduler.dispatch();
-    if (replica.tree.unplanned.size > 0) this.wake();
+    if (!replica.rulesAreNew) scheduler.dispatch();
+    if (replica.tree.unplanned.size > 0 || replica.rulesAreNew) this.wake();
+    else if (this.isPlanned && !scheduler.agenda.hasWork) await this.tidyUp();
     this.listener.onChange();
   }
 
+  private mustWaitUntil(time: number): boolean {
+    if (time <= performance.now()) return false;
+    clearTimeout(this.wakeTimer);
+    this.wakeTimer = setTimeout(() => this.wake(), time - performance.now() + 1);
+    return true;
+  }
+
+  /** Returns whether it is done. */
+  private async recover(): Promise<boolean> {
+    const { watcher, scanner, state } = this.replica;
+    const quietAt = Math.min(scanner.lastHintAt + RESTORE.quietMs, this.startedAt + RESTORE.longestMs);
+    if (watcher && this.mustWaitUntil(quietAt)) return false;
+    const old = state.notes.recovery && !this.ownServer ? await recover(this.context, state.notes.recovery) : 0;
+    state.notes.recovery = undefined;
+    if (old > 0) this.listener.tell(notices.caughtUp(old));
+    return true;
+  }
+
+  private followGit(): void {
+    try {
+      this.replica.repairing(() => this.replica.gitIndexes.followChanges());
+    } catch (error) {
+      // git's deletes then count like any others.
+      this.feature.log.warn(`Cannot follow a git index: ${messageOf(error)}`);
+    }
+  }
+
+  /** For when nothing is under way. */
+  private async tidyUp(): Promise<void> {
+    const { scheduler, replica } = this;
+    const waiting = [...scheduler.agenda.pending, ...scheduler.outOfScope];
+    if (waiting.length === 0) replica.tidyUp();
+    const resumable = waiting.filter(
+      (item) =>
+        (isLarge(item.local) || isLarge(item.server)) &&
+        scheduler.agenda.failures.get(item)?.problem.code !== 'disk-full',
+    );
+    const key = resumable.map(({ path }) => path).join('\0');
+    if (!scheduler.mayHaveLeftovers && key === this.resumable) return;
+    [scheduler.mayHaveLeftovers, this.resumable] = [false, key];
+    await clearResumes(this.context, resumable);
+  }
+
+  private async makeRoom(side: Side, choose: (availableBytes: number) => number): Promise<void> {
+    const { feature, server, replica } = this;
+    if (side === 'local') await replica.editor.spares.review(true).catch(() => {});
+    const dropped = await giveUpHistory(feature, server, replica.root.path, side, choose);
+    if (dropped > 0) feature.log.info(`Dropped ${dropped} versions from the history to make room.`);
+  }
+
+  private logMerge(why: string): void {
+    if (this.replica.tree.fileCount > 0)
+      this.feature.log.warn(`The server's folder was ${why}. Both sides are merged; nothing is deleted.`);
+  }
+
   private async listAll(): Promise<void> {
-    const { notes } = this.replica.state;
-    const [hadGap, startedAt] = [this.hasGap, this.server.now()];
-    [this.wantsListing, this.hasGap] = [false, false];
+    const { context, replica } = this;
+    const { notes } = replica.state;
+    const [gapAfter, startedAt] = [notes.gapAfter, this.server.now()];
+    this.wantsListing = false;
     this.applier.doubts = { paths: new Set(), folders: new Set() };
-    await this.context.view.listAll();
-    if (hadGap) await markRemovalsFromHistory(this.server, this.replica.tree, notes.caughtUpAt ?? startedAt);
-    notes.caughtUpAt = startedAt;
+    const wasRolledBack = gapAfter && (await bridgeGap(context, replica, gapAfter));
+    if (wasRolledBack) {
+      this.logMerge('rolled back');
+      replica.forgetAgreements();
+    }
+    if (!gapAfter || wasRolledBack) await context.view.listAll();
+    // Another gap may have opened meanwhile.
+    if (!this.wantsListing) [notes.gapAfter, notes.caughtUpAt] = [undefined, startedAt];
   }
 
   private followUpDoubts(): void {

@@ -1,20 +1,25 @@
-import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, readFileSync, statSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import { homedir, hostname } from 'node:os';
-import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { Preview, SetupRequest } from '../../shared/control/sync.ts';
 import { messageOf, ProblemError } from '../../shared/problem.ts';
 import type { Settings } from '../../shared/settings/index.ts';
+import { overlapping } from '../../shared/texts/sync-safety.ts';
 import * as texts from '../../shared/texts/sync.ts';
 import type { FeatureContext } from '../platform/feature.ts';
 import { expandTilde, type Home, physicalPath } from '../platform/home.ts';
 import { Server } from '../server/server.ts';
 import type { Credentials } from '../server/ssh-link.ts';
-import { LocalRoot, MARKER_TEXT, markFolder, readIgnoreFile } from './local/root.ts';
+import { tryTransfer } from '../server/trial.ts';
+import { LocalRoot, MARKER, MARKER_TEXT, markFolder, readIgnoreFile } from './local/root.ts';
 import { Scanner } from './local/scanner.ts';
+import { homesSealedIn } from './local/seal.ts';
 import { tidyDeviceName } from './plan/conflict-names.ts';
 import { IgnoreRules } from './plan/ignore-rules.ts';
 import { Tree } from './plan/tree.ts';
 import { ServerView } from './remote/server-view.ts';
+import { readDeviceNotes } from './remote/store-notes.ts';
 
 export type Pairing = Pick<
   Settings,
@@ -70,6 +75,50 @@ function checkLocalFolder(home: Home, folder: string): void {
   }
 }
 
+/** Whether another `SYNCBOX_HOME` on this computer is set up to sync this very folder. */
+function isSyncedByAnother(home: Home, folder: string): boolean {
+  return homesSealedIn(folder).some((other) => {
+    try {
+      const settings = JSON.parse(readFileSync(join(other, 'device', 'settings.json'), 'utf8')) as Settings;
+      return physicalPath(other) !== physicalPath(home.root) && physicalPath(settings['sync.folder']) === folder;
+    } catch {
+      return false;
+    }
+  });
+}
+
+async function markedFoldersIn(folder: string): Promise<string[]> {
+  const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
+  const marked = entries.some(({ name }) => name === MARKER) ? [folder] : [];
+  for (const entry of entries)
+    if (entry.isDirectory()) marked.push(...(await markedFoldersIn(join(folder, entry.name))));
+  return marked;
+}
+
+/** Two pairings that overlap would copy each other's folders into themselves without end. */
+async function checkNoOverlap(home: Home, folder: string, server: Server): Promise<void> {
+  const above = folder
+    .split('/')
+    .map((_, index, names) => names.slice(0, index).join('/'))
+    .filter(Boolean);
+  const isServerFolder = (other: string): boolean =>
+    existsSync(join(dirname(other), '.syncbox/store', basename(other), 'head'));
+  const here = [...above.filter((other) => existsSync(join(other, MARKER))), ...(await markedFoldersIn(folder))].find(
+    (other) => isSyncedByAnother(home, other) || (other !== folder && isServerFolder(other)),
+  );
+  if (here) throw new ProblemError(overlapping(folder, here));
+  const there = (await server.run('report_overlap')).output.toString();
+  if (there) throw new ProblemError(overlapping(server.facts.root, there));
+}
+
+/** A first set-up follows the folder's other devices in keeping deletes. Those of store format 1 do not say. */
+export async function deletionsToPropose(server: Server, current: Settings): Promise<Settings['sync.deletions']> {
+  if (current['sync.server']) return current['sync.deletions'];
+  const othersKeep =
+    server.facts.format === '1' || (await readDeviceNotes(server)).some(({ deletions }) => deletions === 'keep');
+  return othersKeep ? 'keep' : current['sync.deletions'];
+}
+
 /** Tests a pairing without changing either side, then hands the connected server to `work`. */
 export async function withTestedServer<T>(
   home: Home,
@@ -86,6 +135,8 @@ export async function withTestedServer<T>(
       throw new ProblemError(texts.nestedFolders(folder, root));
     }
     server.checkWritable();
+    await checkNoOverlap(home, folder, server);
+    await tryTransfer(server, home.device);
     return await work(server);
   } finally {
     server.link.close();
@@ -103,7 +154,11 @@ export async function createFolders(server: Server, folder: string): Promise<voi
 }
 
 /** What a first sync would move. */
-export async function preview(server: Server, folder: string, excluded: readonly string[]): Promise<Preview> {
+export async function preview(
+  server: Server,
+  folder: string,
+  excluded: readonly string[],
+): Promise<Omit<Preview, 'deletions'>> {
   const result = { up: { files: 0, bytes: 0 }, down: { files: 0, bytes: 0 }, onBoth: 0 };
   const shared = { tree: new Tree(), rules: new IgnoreRules(readIgnoreFile(folder), excluded), lastDelete: 0 };
   if (existsSync(folder)) {

@@ -5,8 +5,10 @@ import type { Activity } from '../../shared/control/sync.ts';
 import { messageOf } from '../../shared/problem.ts';
 import { type Database, openDatabase, transaction } from '../platform/database.ts';
 import type { Home } from '../platform/home.ts';
+import type { ChoiceNotes } from './plan/choices.ts';
 import type { DeletionLog } from './plan/deletion-guard.ts';
 import type { Agreement, Entry, Item, Tree } from './plan/tree.ts';
+import type { Recovery } from './recovery.ts';
 import { forEachInSlices } from './time-slices.ts';
 
 const MIGRATIONS = [
@@ -21,16 +23,26 @@ const ROWS_PER_READ = 2000;
 export interface Cursor {
   number: number;
   id: string;
+  /** Its dates; see `Dating`. */
+  time?: number;
+  keepFrom?: number;
 }
 
 /** All that a device remembers besides its agreements. */
 export interface Notes {
-  /** Marks this device's records and staging folders. A lost state gets a new one. */
+  /** Marks this device's records and staging folders. A lost or copied state gets a new one. */
   deviceId: string;
   /** The agreements hold only for these very folders. */
   localRoot?: string;
   serverRoot?: string;
+  /** Which seal in the folder is ours, and its count. */
+  seal?: { name: string; count: number };
+  /** Set from when the folder or the state is found to be a copy until that has been dealt with. */
+  recovery?: Recovery;
   cursor?: Cursor;
+  /** The last record before a gap in the journal, until the gap has been made up for. */
+  gapAfter?: Cursor;
+  choices?: ChoiceNotes;
   /** The server's time when the journal was last known to be complete. */
   caughtUpAt?: number;
   deletions: DeletionLog;
@@ -38,7 +50,8 @@ export interface Notes {
   thinnedAt?: number;
 }
 
-type Row = [kind: Entry['kind'], hash: string, local: Fields, server: Fields, rest?: Partial<Agreement>];
+type Row = [kind: Entry['kind'], hash: string, local: Fields, server: Fields, rest?: Rest];
+type Rest = Partial<Agreement> & Pick<Entry, 'unproven'>;
 /** `extra` is the birth time on the local side, and the stamp on the server's. */
 type Fields = [
   size: number,
@@ -51,12 +64,14 @@ type Fields = [
   name?: string,
 ];
 
-function encode({ name }: Item, { local, server, ...rest }: Agreement): string {
+function encode({ name }: Item, { local, server, ...flags }: Agreement): string {
+  const rest: Rest = { ...flags, unproven: local.unproven || undefined };
   const fields = (entry: Entry): Fields => {
     const known: Fields = [
       entry.size,
       entry.mtime,
-      entry.ctime,
+      // A hash that includes a journal must not be taken for that of the file alone.
+      entry.journal ? 0 : entry.ctime,
       entry.mode,
       entry.inode,
       entry.stamp ?? entry.born ?? 0,
@@ -86,24 +101,35 @@ function decode(item: Item, [kind, hash, local, server, rest]: Row): Agreement {
           stamp: extra,
           author: author || undefined,
         };
-  return { local: entry(local), server: entry(server), ...rest };
+  if (!rest) return { local: entry(local), server: entry(server) };
+  const { unproven, ...flags } = rest;
+  return { local: { ...entry(local), unproven }, server: entry(server), ...flags };
 }
 
 export function isDamagedDatabase(error: unknown): boolean {
-  return /not a database|malformed/.test(messageOf(error)) || error instanceof SyntaxError;
+  return /not a database|malformed|no such table/.test(messageOf(error)) || error instanceof SyntaxError;
+}
+
+export function newId(): string {
+  return randomBytes(8).toString('hex');
 }
 
 /** A device's memory of its sync, in SQLite. Losing it is safe: the next cycle merges. */
 export class State {
   readonly notes: Notes;
-  private readonly database: Database;
+  private database: Database;
   private savedNotes = '';
   private unsavedActivity: Activity[] = [];
 
-  constructor(home: Home) {
+  constructor(private readonly home: Home) {
     this.database = openDatabase(join(home.device, 'sync.db'), MIGRATIONS);
-    const fresh: Notes = { deviceId: randomBytes(8).toString('hex'), deletions: { recent: [], holding: false } };
-    this.notes = this.read<Notes>('sync') ?? fresh;
+    const fresh: Notes = { deviceId: newId(), deletions: { recent: [], holding: false } };
+    try {
+      this.notes = this.read<Notes>('sync') ?? fresh;
+    } catch (error) {
+      this.database.close();
+      throw error;
+    }
   }
 
   static setAside(home: Home): void {
@@ -162,6 +188,15 @@ export class State {
     this.unsavedActivity = [];
   }
 
+  /** Replaces a damaged file. All that matters is in memory, and goes into the new one with the next save. */
+  rebuild(tree: Tree): void {
+    this.close();
+    State.setAside(this.home);
+    this.database = openDatabase(join(this.home.device, 'sync.db'), MIGRATIONS);
+    this.savedNotes = '';
+    tree.root.forEach((item) => item.base && tree.unsaved.set(item.path, item));
+  }
+
   addActivity(oldestFirst: readonly Activity[]): void {
     this.unsavedActivity = [...this.unsavedActivity, ...oldestFirst].slice(-ACTIVITY_KEPT);
   }
@@ -180,7 +215,8 @@ export class State {
   }
 
   write(name: string, value: unknown): void {
-    this.database.prepare('REPLACE INTO notes VALUES (?, ?)').run(name, JSON.stringify(value));
+    if (value === undefined) this.database.prepare('DELETE FROM notes WHERE name = ?').run(name);
+    else this.database.prepare('REPLACE INTO notes VALUES (?, ?)').run(name, JSON.stringify(value));
   }
 
   close(): void {

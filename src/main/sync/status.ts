@@ -4,7 +4,8 @@ import type { Settings } from '../../shared/settings/index.ts';
 import { OFFLINE_CODES } from '../../shared/texts/connection.ts';
 import * as texts from '../../shared/texts/sync.ts';
 import { readConflictName } from './plan/conflict-names.ts';
-import { childPath, SIDES } from './plan/tree.ts';
+import { isJournal } from './plan/databases.ts';
+import { childPath, type Item, SIDES } from './plan/tree.ts';
 import { heldDeletions } from './removal.ts';
 import type { Replica } from './replica.ts';
 import type { Session } from './session.ts';
@@ -26,17 +27,24 @@ function conflictsOf({ conflictCopies }: Replica): Conflict[] {
   });
 }
 
+function isUnsent(item: Item): boolean {
+  const { local, base } = item;
+  if (item.faults || isJournal(item) || (local ?? base?.local)?.kind === 'folder') return false;
+  return local !== base?.local && !(base?.deletedOn && !local);
+}
+
 export function outstandingOf(replica: Replica, session: Session | undefined): Outstanding {
-  const { tree, watcher, saveProblem } = replica;
+  const { tree, watcher, saveProblem, state } = replica;
   const faults = [...tree.faulty].flatMap(
     (item) => SIDES.map((side) => item.faults?.[side]).find((fault) => typeof fault === 'object') ?? [],
   );
-  const held = session ? heldDeletions(session).filter((item) => item.base?.local.kind !== 'folder') : [];
+  const held = heldDeletions(tree).filter((item) => item.base?.local.kind !== 'folder');
+  const upTo = state.notes.deletions.lastHeld ?? 0;
   const general = [
     saveProblem,
     watcher?.problem,
     session?.lockProblem,
-    held.length > 0 ? texts.deletionsHeld(held.length) : undefined,
+    held.length > 0 ? texts.deletionsHeld(held.length, upTo) : undefined,
   ];
   const problems: Problem[] = [
     ...general.filter((problem) => problem !== undefined),
@@ -44,16 +52,11 @@ export function outstandingOf(replica: Replica, session: Session | undefined): O
     ...(session?.scheduler.agenda.problems ?? []),
   ];
   return {
-    pending: session
-      ? session.scheduler.agenda.pending.size
-      : [...tree.unplanned].filter(
-          ({ local, base }) =>
-            (local ?? base?.local)?.kind !== 'folder' && local !== base?.local && !(base?.deletedOn && !local),
-        ).length,
+    pending: session ? session.scheduler.agenda.pending.size : [...tree.unplanned].filter(isUnsent).length,
     conflicts: conflictsOf(replica),
     problems: problems.slice(0, MAX_PROBLEMS),
     heldDeletions:
-      held.length > 0 ? { count: held.length, examples: held.slice(0, 5).map((item) => item.path) } : undefined,
+      held.length > 0 ? { count: held.length, examples: held.slice(0, 5).map((item) => item.path), upTo } : undefined,
   };
 }
 

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Activity, SyncStatus } from '../../shared/control/sync.ts';
 import { type Problem, ProblemError, problemOf } from '../../shared/problem.ts';
 import { OFFLINE_CODES } from '../../shared/texts/connection.ts';
+import { keptOnServer } from '../../shared/texts/sync-notices.ts';
 import * as texts from '../../shared/texts/sync.ts';
 import type { FeatureContext } from '../platform/feature.ts';
 import { expectWork, releaseMemory } from '../platform/memory.ts';
@@ -21,12 +22,12 @@ const STATUS_EVERY_MS = 100;
 const IDLE_AFTER_MS = 2000;
 const OTHER_PROCESS_WAIT_MS = 30_000;
 /** After these the local view cannot be trusted, so the folder is opened afresh. */
-const LOCAL_HALTS = ['local-folder-missing', 'bad-ignore-file', 'unexpected'];
+const LOCAL_HALTS = ['local-folder-missing', 'folder-put-back', 'bad-ignore-file', 'unexpected'];
 /** Each try shows in the server's log, and many would get this computer banned. */
 const REFUSALS = ['login-refused', 'key-locked', 'changed-host-key', 'unknown-host-key', 'revoked-host-key'];
 
 function retryDelay({ code }: Problem, failures: number): number {
-  if (code === 'local-folder-missing' || code === 'bad-ignore-file') return 1000;
+  if (LOCAL_HALTS.includes(code) && code !== 'unexpected') return 1000;
   return REFUSALS.includes(code)
     ? 300_000
     : Math.min(250 * 2 ** failures, OFFLINE_CODES.includes(code) ? 15_000 : 10_000);
@@ -41,7 +42,7 @@ export class Syncer {
   private retryAt?: number;
   /** Whoever has the folder and its state: the background loop, or one command. */
   private turn: Promise<unknown> = Promise.resolve();
-  private loop?: { stop: AbortController; ended: Promise<void> };
+  private loop?: { stop: AbortController; isPaused: boolean; ended: Promise<void> };
   private restarting: Promise<void> = Promise.resolve();
   private retryNow = new AbortController();
   /** Settles when the background loop's current attempt to connect does. */
@@ -81,7 +82,13 @@ export class Syncer {
   }
 
   activity(limit: number): Activity[] {
-    return this.replica?.state.recentActivity(limit) ?? this.readStored((state) => state.recentActivity(limit)) ?? [];
+    return this.useState((state) => state.recentActivity(limit)) ?? [];
+  }
+
+  /** Nothing, if the state is damaged and no session is there to mend it. */
+  useState<T>(use: (state: State) => T): T | undefined {
+    const { replica } = this;
+    return replica ? replica.repairing(() => use(replica.state)) : this.readStored(use);
   }
 
   /** Stops the background loop, runs `change`, and starts the loop again if the settings then call for one. */
@@ -101,9 +108,10 @@ export class Syncer {
     } finally {
       const { current } = this.context.settings;
       this.halt = undefined;
-      if (this.context.resident && !this.isClosed && current['sync.server'] && !current['sync.paused']) {
-        const stop = new AbortController();
-        this.loop = { stop, ended: this.takeTurn(() => this.keepSyncing(stop.signal), stop.signal).catch(() => {}) };
+      if (this.context.resident && !this.isClosed && current['sync.server']) {
+        const [stop, isPaused] = [new AbortController(), current['sync.paused']];
+        const run = (): Promise<void> => (isPaused ? this.keepWatching(stop.signal) : this.keepSyncing(stop.signal));
+        this.loop = { stop, isPaused, ended: this.takeTurn(run, stop.signal).catch(() => {}) };
       }
       this.publishSoon();
     }
@@ -112,8 +120,10 @@ export class Syncer {
   /** Settings that the running session reads as it goes have changed. */
   replan(): void {
     const { replica, session } = this;
+    replica?.choices.refresh();
     replica?.tree.replan(replica.tree.root);
-    session?.wake();
+    replica?.onHint();
+    session?.leaveNote().catch(() => {});
   }
 
   wake(): void {
@@ -129,15 +139,42 @@ export class Syncer {
     work: (session: Session, isFresh: boolean) => Promise<T>,
   ): Promise<T> {
     if (!this.context.settings.current['sync.server']) throw new ProblemError(texts.notSetUp());
+    // A restore that is noticed on the way ends the session, and the next one deals with it.
+    return this.onSession(scope, work).catch((error: unknown) => {
+      if (problemOf(error).code !== 'folder-put-back') throw error;
+      return this.onSession(scope, work);
+    });
+  }
+
+  private async onSession<T>(
+    scope: (item: Item) => boolean,
+    work: (session: Session, isFresh: boolean) => Promise<T>,
+  ): Promise<T> {
     await this.restarting;
-    if (this.loop) return work(this.session?.signal.aborted === false ? this.session : await this.nextAttempt(), false);
-    return this.takeTurn(async () => {
+    if (this.loop?.isPaused === false)
+      return work(this.session?.signal.aborted === false ? this.session : await this.nextAttempt(), false);
+    const runOnce = async (): Promise<T> => {
       try {
         return await work(await this.connect(false, scope), true);
       } finally {
         await this.disconnect();
         await this.closeReplica();
       }
+    };
+    if (!this.loop) return this.takeTurn(runOnce);
+    let result!: T;
+    await this.restart(async () => void (result = await runOnce()));
+    return result;
+  }
+
+  /** Runs `work` on this computer's side alone, which needs no connection. */
+  async withReplica(work: (replica: Replica) => Promise<void>): Promise<void> {
+    if (!this.context.settings.current['sync.server']) throw new ProblemError(texts.notSetUp());
+    await this.restarting;
+    if (this.loop && this.replica) return work(this.replica);
+    await this.restart(async () => {
+      const replica = await Replica.open(this.context);
+      await work(replica).finally(() => replica.close());
     });
   }
 
@@ -150,10 +187,11 @@ export class Syncer {
   }
 
   private async nextAttempt(): Promise<Session> {
-    const deadline = Date.now() + OTHER_PROCESS_WAIT_MS;
+    const deadline = performance.now() + OTHER_PROCESS_WAIT_MS;
     for (; !this.attempt; await sleep(10)) {
       this.retryNow.abort();
-      if (!this.loop || Date.now() > deadline) throw new ProblemError(this.halt ?? texts.busyElsewhere());
+      if (this.loop?.isPaused !== false || performance.now() > deadline)
+        throw new ProblemError(this.halt ?? texts.busyElsewhere());
       if (this.session?.signal.aborted === false) return this.session;
     }
     return this.attempt;
@@ -162,7 +200,7 @@ export class Syncer {
   /** One user of the state at a time, in this process and among processes. */
   private takeTurn<T>(work: () => Promise<T>, cancel?: AbortSignal): Promise<T> {
     const result = this.turn.then(async () => {
-      const deadline = Date.now() + OTHER_PROCESS_WAIT_MS;
+      const deadline = performance.now() + OTHER_PROCESS_WAIT_MS;
       for (;;) {
         const lock = tryProcessLock(join(this.context.home.run, 'sync.lock'));
         try {
@@ -170,12 +208,39 @@ export class Syncer {
         } finally {
           lock?.release();
         }
-        if (!cancel && Date.now() > deadline) throw new ProblemError(texts.busyElsewhere());
+        if (!cancel && performance.now() > deadline) throw new ProblemError(texts.busyElsewhere());
         await sleep(200, undefined, { signal: cancel });
       }
     });
     this.turn = result.catch(() => {});
     return result;
+  }
+
+  /** While paused. It keeps the count of waiting changes, and sees renames as they happen. */
+  private async keepWatching(stop: AbortSignal): Promise<void> {
+    while (!stop.aborted) {
+      this.retryNow = new AbortController();
+      try {
+        await this.openReplica(true);
+        this.halt = undefined;
+        const end = AbortSignal.any([stop, this.retryNow.signal]);
+        if (!end.aborted) await once(end, 'abort');
+      } catch (error) {
+        this.halt = problemOf(error);
+      }
+      await this.closeReplica();
+      this.publishSoon();
+      await sleep(1000, undefined, { signal: stop }).catch(() => {});
+    }
+  }
+
+  private async openReplica(watch: boolean): Promise<Replica> {
+    if (!this.replica) {
+      this.replica = await Replica.open(this.context);
+      void this.replica.begin(watch);
+    }
+    this.scanWhileOffline(this.replica);
+    return this.replica;
   }
 
   private async keepSyncing(stop: AbortSignal): Promise<void> {
@@ -189,13 +254,13 @@ export class Syncer {
       let problem: Problem;
       try {
         const session = await (this.attempt = this.connect(true, () => true)).finally(() => (this.attempt = undefined));
-        const connectedAt = Date.now();
+        const connectedAt = performance.now();
         this.halt = undefined;
         log.info(`Connected to ${this.context.settings.current['sync.server']}.`);
         session.server.warmUp();
         upkeep = new Upkeep(this.context, session, () => this.wake());
         if (!stop.aborted && !session.signal.aborted) await once(session.signal, 'abort');
-        if (Date.now() - connectedAt > 10_000) failures = 0;
+        if (performance.now() - connectedAt > 10_000) failures = 0;
         problem = problemOf(session.signal.reason);
       } catch (error) {
         problem = problemOf(error);
@@ -216,22 +281,19 @@ export class Syncer {
   }
 
   private async connect(watch: boolean, scope: (item: Item) => boolean): Promise<Session> {
-    if (!this.replica) {
-      this.replica = await Replica.open(this.context);
-      void this.replica.begin(watch);
-    }
-    const { replica } = this;
-    this.scanWhileOffline(replica);
+    const replica = await this.openReplica(watch);
     const session = new Session(this.context, replica, await connectAsSetUp(this.context), {
       reporter: this.reporting,
       onChange: () => this.publishSoon(),
+      tell: (wording) => this.reporting.tell(wording),
       onLeftOnServer: (item) => {
-        if (!replica.state.notes.explainedKeep) this.reporting.explainKeep(item.path);
+        if (!replica.state.notes.explainedKeep) this.reporting.tell(keptOnServer(item.path));
         replica.state.notes.explainedKeep = true;
       },
     });
     session.scheduler.scope = scope;
     try {
+      await replica.lookForUnseenWrites(!watch);
       await session.start();
     } catch (error) {
       await session.close();
@@ -248,6 +310,7 @@ export class Syncer {
       isDue = false;
       if (this.replica !== replica) return;
       await replica.scan().catch(() => this.retryNow.abort());
+      replica.saveSoon();
       this.publishSoon();
     };
     replica.onHint = () => {

@@ -1,11 +1,10 @@
 import { messageOf } from '../../shared/problem.ts';
 import type { FeatureContext } from '../platform/feature.ts';
-import { thinHistory } from './history/archive.ts';
+import { thinHistory } from './history/tidy.ts';
 import type { Session } from './session.ts';
 
 const TICK_MS = 15_000;
 const POLL_MS = 60_000;
-const RESCAN_MS = 3600_000;
 const THIN_MS = 6 * 3600_000;
 /** A huge folder is polled less often, so that polling keeps the server busy for at most this share of the time. */
 const POLL_SHARE = 0.02;
@@ -13,7 +12,7 @@ const POLL_SHARE = 0.02;
 /** The chores of a long session: catching what no event announced, and tidying. */
 export class Upkeep {
   private readonly timer = setInterval(() => void this.tick(), TICK_MS);
-  private readonly last = { tick: Date.now(), poll: Date.now(), rescan: Date.now() };
+  private readonly last = { tick: Date.now(), poll: performance.now() };
   private ticksToPoll = POLL_MS / TICK_MS;
   private isBusy = false;
 
@@ -29,23 +28,18 @@ export class Upkeep {
 
   private async tick(): Promise<void> {
     const { session, last } = this;
-    const { scanner, watcher, editor, tree } = session.replica;
+    const { scanner, tree } = session.replica;
     const [now, lastTick] = [Date.now(), last.tick];
     last.tick = now;
     // Timers stand still while the computer sleeps; the clock does not.
     if (Math.abs(now - lastTick) > 4 * TICK_MS) return this.onWake();
     this.ticksToPoll--;
     if (this.isBusy) return;
-    if (watcher?.problem || now - last.rescan > RESCAN_MS) {
-      last.rescan = now;
-      scanner.hint('', 'all');
-    }
     for (const item of tree.faulty) if (typeof item.faults?.local === 'object') scanner.doubt(item);
     if (this.ticksToPoll > 0) return;
     this.isBusy = true;
     await session.lookInBackground(() => this.poll());
     try {
-      editor.releaseSpares();
       await thinWhenDue(this.feature, session);
     } catch (error) {
       if (!session.signal.aborted) this.feature.log.warn(`Cannot tidy the history: ${messageOf(error)}`);
@@ -55,27 +49,23 @@ export class Upkeep {
 
   private async poll(): Promise<void> {
     const { server, follower, context } = this.session;
-    const [since, startedAt] = [this.last.poll, Date.now()];
+    const [since, startedAt] = [this.last.poll, performance.now()];
     this.last.poll = startedAt;
     await server.run('clear_stale_lock');
-    await server.readClock();
-    await follower.catchUp();
-    await context.view.pollChanges(startedAt - since);
-    this.ticksToPoll = Math.max(POLL_MS, (Date.now() - startedAt) / POLL_SHARE) / TICK_MS;
+    const clockJump = await server.readClock();
+    await Promise.all([follower.catchUp(), context.room.measure('server')]);
+    // What changed just before the clock jumped ahead would look old.
+    await context.view.pollChanges(startedAt - since + Math.max(clockJump, 0));
+    this.ticksToPoll = Math.max(POLL_MS, (performance.now() - startedAt) / POLL_SHARE) / TICK_MS;
   }
 }
 
-/** Thins the history now and then, and at once when the server's disk has filled. */
-export async function thinWhenDue(
-  { home, settings, log }: FeatureContext,
-  { server, replica, scheduler }: Session,
-): Promise<void> {
+export async function thinWhenDue(feature: FeatureContext, { server, replica }: Session): Promise<void> {
   const { notes } = replica.state;
-  const isFull = scheduler.agenda.problems.some(({ code }) => code === 'disk-full');
-  if (Math.abs(Date.now() - (notes.thinnedAt ?? 0)) < (isFull ? POLL_MS : THIN_MS)) return;
+  if (Math.abs(Date.now() - (notes.thinnedAt ?? 0)) < THIN_MS) return;
   notes.thinnedAt = Date.now();
-  const dropped = await thinHistory(home, server, replica.root.path, settings.current['sync.historyDays']);
+  const dropped = await thinHistory(feature, server, replica.root.path);
   await server.run('clear_abandoned_staging');
-  if (dropped > 0) log.info(`Dropped ${dropped} old versions from the history.`);
+  if (dropped > 0) feature.log.info(`Dropped ${dropped} old versions from the history.`);
   replica.saveSoon();
 }

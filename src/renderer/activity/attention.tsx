@@ -18,8 +18,8 @@ export function HeldDeletions({ held }: { held: NonNullable<SyncStatus['heldDele
         `一度に多くのファイルが削除されたため、確認があるまで反映を保留しています。例: ${examples}`,
       )}
     >
-      <Button onClick={() => call('sync.deletions', { answer: 'reject' })}>{t(words.reject)}</Button>
-      <Button kind="danger" onClick={() => call('sync.deletions', { answer: 'confirm' })}>
+      <Button onClick={() => call('sync.deletions', { answer: 'reject', upTo: held.upTo })}>{t(words.reject)}</Button>
+      <Button kind="danger" onClick={() => call('sync.deletions', { answer: 'confirm', upTo: held.upTo })}>
         {t(words.confirm)}
       </Button>
     </Note>

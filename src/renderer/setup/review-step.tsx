@@ -54,7 +54,10 @@ export function ReviewStep({ request, preview, firstRun, back, onChange, onFinis
         </ul>
       </Card>
       <h2>{t('When you delete a file here', 'ここでファイルを削除したとき')}</h2>
-      <DeletionChoice value={request.deletions ?? 'keep'} onChange={(deletions) => onChange({ deletions })} />
+      <DeletionChoice
+        value={request.deletions ?? preview.deletions}
+        onChange={(deletions) => onChange({ deletions })}
+      />
       <Card>
         <SettingRow label={t('Name of this computer', 'このコンピューターの名前')}>
           <TextField value={request.device ?? ''} onChange={(device) => onChange({ device })} />

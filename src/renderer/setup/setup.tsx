@@ -21,7 +21,6 @@ export function Setup({ onDone }: { onDone(status: SyncStatus): void }): JSX.Ele
     identity: tilde(settings['sync.identity']),
     folder: tilde(settings['sync.folder']) || '~/SYNCBOX',
     device: settings['sync.device'] || computerName,
-    deletions: settings['sync.deletions'],
   });
   const [preview, setPreview] = useState<Preview>();
   /** A problem that has a step of its own, which stays in view while the connection is tried again. */

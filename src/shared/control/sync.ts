@@ -38,7 +38,7 @@ export interface SyncStatus {
   conflicts: Conflict[];
   problems: Problem[];
   /** A mass deletion that waits for `sync.deletions`. */
-  heldDeletions?: { count: number; examples: string[] };
+  heldDeletions?: { count: number; examples: string[]; upTo: number };
   /** While offline: when the next attempt is made. */
   retryAt?: string;
 }
@@ -79,6 +79,8 @@ export interface Preview {
   down: Amount;
   /** Names on both sides, with other sizes or times. Equal contents merge; otherwise both are kept. */
   onBoth: number;
+  /** The deletion mode to propose: `keep` if the folder's other devices use that. */
+  deletions: 'keep' | 'mirror';
 }
 
 export interface SyncReport {
@@ -86,6 +88,13 @@ export interface SyncReport {
   received: number;
   /** What could not be synced. */
   left: Problem[];
+}
+
+export interface Unsynced {
+  path: string;
+  /** `only-copy` marks a file in a left-out folder that the server does not have. */
+  code: string;
+  reason: Text;
 }
 
 export interface Check {
@@ -140,11 +149,23 @@ export const syncMethods = {
   /** A file, or a folder (`''` is everything), optionally as it was at the time `asOf`. */
   'sync.restore': takes(z.object({ path, version: z.string().optional(), asOf: z.string().optional() })).returns<{
     restored: string[];
+    /** What could not be brought back. */
+    left: Problem[];
   }>(),
   /** Drops all earlier versions and removed files, for good. */
   'sync.emptyHistory': takes(nothing).returns<void>(),
   'sync.remove': takes(z.object({ paths: z.array(path).min(1) })).returns<{ removed: number }>(),
-  'sync.deletions': takes(z.object({ answer: z.enum(['confirm', 'reject']) })).returns<{ count: number }>(),
+  /**
+   * Answers for the deletions that were held when the status had this `upTo`. Without it, for those last shown on the
+   * command line. `count` is of the files dealt with, and `left` says what stands in the way of others.
+   */
+  'sync.deletions': takes(z.object({ answer: z.enum(['confirm', 'reject']), upTo: z.int().optional() })).returns<{
+    count: number;
+    left: Problem[];
+  }>(),
+  'sync.deletionsShown': takes(z.object({ upTo: z.int() })).returns<void>(),
+  /** What is not synced, and why. An ignored folder stands for all that is in it. */
+  'sync.ignored': takes(nothing).returns<Unsynced[]>(),
   /** `mine` is this device's version; where neither is, it is the one that kept the name. */
   'sync.settle': takes(z.object({ copy: path, keep: z.enum(['mine', 'theirs', 'both']) })).returns<void>(),
   /** The text of `.syncboxignore`. */

@@ -22,7 +22,7 @@ export const pairingSettings = {
 
 export const syncSettings = {
   ...pairingSettings,
-  'sync.deletions': z.enum(['keep', 'mirror']).default('keep'),
+  'sync.deletions': z.enum(['keep', 'mirror']).default('mirror'),
   'sync.paused': z.boolean().default(false),
   /** Folders that this device leaves out. */
   'sync.exclude': z.array(relativeFolder).default([]),

@@ -67,3 +67,33 @@ export const keptOnServer = (path: string): Wording => ({
   ),
   target: { tab: 'settings' },
 });
+
+export const caughtUp = (files: number): Wording =>
+  notice(
+    'sync-recovered',
+    text('The folder was from an earlier time', 'フォルダーが以前の状態に戻っていました'),
+    text(
+      `Later work is being brought back. History keeps the ${counted(files, 'older file')} that it replaces.`,
+      `その後の変更を取り込みます。置き換わる ${files} 件の古いファイルは履歴に残ります。`,
+    ),
+  );
+
+export const renamedTwice = (ours: string): Wording =>
+  notice(
+    'sync-renamed',
+    text('Renamed on two computers', '2 台で別々に名前が変更されました'),
+    text(
+      `${ours} takes the name that it was given on the other computer.`,
+      `${ours} は、もう一方のコンピューターで付けられた名前になります。`,
+    ),
+  );
+
+export const movedOutOfSync = (path: string): Wording =>
+  notice(
+    'sync-keep',
+    text('Moved to a place that is not synced', '同期されない場所に移動されました'),
+    text(
+      `${path} was moved into an ignored or left-out place. Your other computers keep it where it was.`,
+      `${path} は同期対象外の場所に移動されました。ほかのコンピューターでは元の場所に残ります。`,
+    ),
+  );

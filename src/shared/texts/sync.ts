@@ -96,10 +96,15 @@ export const cannotSaveState = (folder: string, cause: string): Problem =>
   problem(
     'cannot-save-state',
     text(`Cannot save the sync state${because(cause)}.`, `同期の状態を保存できません${because(cause)}。`),
-    text(
-      `Free some space on the disk of ${folder}; SYNCBOX will retry.`,
-      `${folder} のディスクの空きを増やしてください。自動で再試行します。`,
-    ),
+    /full|space|I\/O/i.test(cause)
+      ? text(
+          `Free some space on the disk of ${folder}; SYNCBOX will retry.`,
+          `${folder} のディスクの空きを増やしてください。自動で再試行します。`,
+        )
+      : text(
+          `Check that you can write to ${folder}; SYNCBOX will retry.`,
+          `${folder} に書き込めるか確認してください。自動で再試行します。`,
+        ),
   );
 
 export const cannotWatch = (cause: string): Problem =>
@@ -148,15 +153,17 @@ export const busyElsewhere = (): Problem =>
     text('Try again when it has finished.', '終了してからもう一度お試しください。'),
   );
 
-export const deletionsHeld = (count: number): Problem =>
-  problem(
+export const deletionsHeld = (count: number, upTo: number): Problem => ({
+  details: { upTo: String(upTo) },
+  ...problem(
     'deletions-held',
     text(`The deletion of ${counted(count, 'file')} is on hold.`, `${count} 件のファイルの削除を保留しています。`),
     text(
       '`syncbox deletions confirm` removes them everywhere; `syncbox deletions reject` brings them back.',
       '`syncbox deletions confirm` ですべての端末から削除、`syncbox deletions reject` で元に戻します。',
     ),
-  );
+  ),
+});
 
 export const nothingHeld = (): Problem =>
   problem(

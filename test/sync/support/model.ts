@@ -1,17 +1,24 @@
 import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import { Device } from '../../support/device.ts';
 import { type Sandbox, until } from '../../support/sandbox.ts';
 import { Sshd } from '../../support/sshd.ts';
 import { Proxy } from './proxy.ts';
-import { before, shims } from './shims.ts';
+import { shims } from './shims.ts';
 import { contents, filesIn, walk } from './trees.ts';
+import { AS_USER, Backup, canMount, Clock, Disk, type Part } from './world.ts';
 
 const DIE_AT = new URL('die-at.js', import.meta.url).href;
 const NAMES = ['a', 'b', 'c d', 'é'];
 const SIZES = [0, 0, 0, 0, 0, 2000, 2000, 100_000, 100_000, 4_300_000];
+const DAY = 24 * 3600;
+/** The devices' deletion modes, by seed. */
+const MODES = [
+  ['mirror', 'mirror', 'mirror'],
+  ['keep', 'keep', 'keep'],
+  ['mirror', 'keep', 'mirror'],
+];
 
 /** Numbers that depend on the seed alone. */
 function seeded(seed: number) {
@@ -24,11 +31,23 @@ function seeded(seed: number) {
  * of what sync should do: it only knows which contents must exist somewhere, and that nothing else may.
  */
 export class Model {
-  readonly faults = { 'device killed': 0, 'server script killed': 0, 'connection cut': 0 };
+  readonly faults = {
+    'device killed': 0,
+    'server script killed': 0,
+    'connection cut': 0,
+    'put back': 0,
+    cloned: 0,
+    'disk full': 0,
+    'clock wrong': 0,
+  };
+  readonly modes: string[];
   readonly story: string[] = [];
   private readonly random;
   private readonly devices: Device[];
   private readonly sshd: Sshd;
+  private readonly disks: Disk[];
+  private readonly clocks: Clock[];
+  private readonly backups = new Map<Device, Backup>();
   private readonly links: Proxy[] = [];
   private readonly fuse: string;
   /** Content by its label. */
@@ -43,6 +62,11 @@ export class Model {
     seed: number,
   ) {
     this.random = seeded(seed);
+    this.modes = MODES[Math.floor(seed / 2) % MODES.length];
+    const computers = ['A', 'B', 'C', 'server'];
+    // Such disks never use an inode twice, so some seeds go without them.
+    this.disks = canMount && seed % 4 < 2 ? computers.map((name) => new Disk(sandbox, sandbox.path(name))) : [];
+    this.clocks = computers.map((name) => new Clock(sandbox, name));
     this.devices = ['A', 'B', 'C'].map((name) => new Device(sandbox, name));
     this.sshd = new Sshd(sandbox);
     this.fuse = sandbox.path('fuse');
@@ -58,10 +82,14 @@ export class Model {
       if [ "$left" -le 0 ]; then /bin/rm -f '${this.fuse}'; kill -9 $PPID; exit 1; fi
       echo $((left - 1)) 1<>'${this.fuse}'
     fi`;
-    await this.sshd.start(before(shims(this.sandbox, ['mv', 'ln', 'mkdir', 'rm', 'rmdir', 'sync', 'touch'], burn)));
-    for (const device of this.devices) {
+    const programs = shims(this.sandbox, ['mv', 'ln', 'mkdir', 'rm', 'rmdir', 'sync', 'touch'], burn);
+    this.clocks[3].driveServer();
+    await this.sshd.start(`ForceCommand PATH=${programs}:/usr/bin:/bin exec ${AS_USER.join(' ')} sh`);
+    for (const [index, device] of this.devices.entries()) {
       this.links.push(await Proxy.start(this.sandbox, this.sshd.port));
-      await device.init(this.sshd.initArgs(this.links.at(-1)!.port), '--deletions', 'mirror');
+      device.runner = [...AS_USER, ...device.runner];
+      this.clocks[index].driveDevice(device);
+      await this.init(index);
     }
   }
 
@@ -69,7 +97,9 @@ export class Model {
   async step() {
     const index = this.random(3);
     const [device, link] = [this.devices[index], this.links[index]];
+    await this.liveThroughMishap(index);
     for (let edits = 1 + this.random(4); edits > 0; edits--) this.edit(device);
+    this.maybeFillDisk(index);
     const present = this.labelsIn(device.folder);
     const fault = this.random(7);
     const env = fault < 3 ? { NODE_OPTIONS: `--import ${DIE_AT}`, DIE_AT: String(12 + this.random(45)) } : {};
@@ -77,6 +107,7 @@ export class Model {
     if (fault === 5) link.after(25_000 + this.random(40_000) * (1 + this.random(3)), () => this.cut(link));
     const { code, stderr } = await device.cli(['sync'], { env });
     link.after(0);
+    for (const disk of this.disks) disk.empty();
     if (code === null) this.faults['device killed']++;
     if (fault === 3 || fault === 4) this.putOutFuse();
     this.story.push(`${device.name}: sync, fault ${fault}, exit ${code} ${stderr.split('\n')[0]}`);
@@ -88,6 +119,7 @@ export class Model {
   async liveStep() {
     const index = this.random(3);
     const device = this.devices[index];
+    await this.liveThroughMishap(index);
     for (const each of this.devices) if (each.process?.exitCode !== null || each.process.signalCode) await each.start();
     if (this.random(4) === 0) this.lightFuse();
     const isLit = fs.existsSync(this.fuse);
@@ -100,6 +132,8 @@ export class Model {
       await new Promise((resolve) => setTimeout(resolve, this.random(4) * this.random(120)));
     }
     if (isLit) this.putOutFuse();
+    if (this.maybeFillDisk(index)) await new Promise((resolve) => setTimeout(resolve, 1200));
+    for (const disk of this.disks) disk.empty();
     const fault = this.random(5);
     if (fault === 0) this.cut(this.links[index]);
     if (fault === 1) {
@@ -111,17 +145,23 @@ export class Model {
 
   /** Lets running engines converge by themselves, with no full comparison to help them. */
   async settleLive() {
+    for (const clock of this.clocks) clock.shift(0);
     for (const each of this.devices) if (each.process?.exitCode !== null || each.process.signalCode) await each.start();
     await until(
       async () => {
         this.ageLock();
-        for (const { engine } of this.devices)
-          if ((await engine.call('sync.status', {})).heldDeletions)
-            await engine.call('sync.deletions', { answer: 'confirm' });
+        for (const { engine } of this.devices) {
+          const { heldDeletions } = await engine.call('sync.status', {});
+          if (heldDeletions) await engine.call('sync.deletions', { answer: 'confirm', upTo: heldDeletions.upTo });
+        }
         return this.isConverged();
       },
       { timeout: 100_000, every: 300, what: 'the running devices to converge' },
-    );
+    ).catch(async (error) => {
+      for (const { name, engine } of this.devices)
+        this.story.push(`${name} says ${JSON.stringify(await engine.call('sync.status', {}))}`);
+      throw new Error(this.differences().join('\n'), { cause: error });
+    });
     for (const device of this.devices) await device.stop();
   }
 
@@ -133,12 +173,12 @@ export class Model {
       for (const device of this.devices) {
         this.ageLock();
         const { code, stdout, stderr } = await device.cli(['sync']);
-        if (stderr.includes('on hold')) await device.ok('deletions', 'confirm');
+        if (stderr.includes('on hold')) await device.cli(['deletions', 'confirm']);
         else if (code !== 0) throw new Error(`${device.name} cannot sync: ${stderr}`);
         isQuiet &&= stdout.startsWith('Up to date');
       }
     }
-    if (!this.isConverged()) throw new Error('The devices differ from the server.');
+    if (!this.isConverged()) throw new Error(this.differences().join('\n'));
     this.checkWhole();
     const inFolder = this.labelsIn(this.sshd.folder);
     const histories = [
@@ -146,18 +186,98 @@ export class Model {
       ...this.devices.map(({ home }) => join(home, 'device/history')),
     ];
     const inHistory = histories.flatMap((folder) => this.labelsIn(folder));
+    // For room, history may give up what users had overwritten, but must say so.
+    let givenUp = this.devices
+      .flatMap(({ home }) => [
+        ...fs
+          .readFileSync(join(home, 'device/log.jsonl'), 'utf8')
+          .matchAll(/Dropped (\d+) versions? from the history to make room/g),
+      ])
+      .reduce((sum, [, count]) => sum + Number(count), 0);
     for (const label of this.written.keys()) {
       if (!this.discarded.has(label) && !inFolder.includes(label))
         throw new Error(`Nobody deleted ${label}, yet it is not in the folder.`);
-      if (this.scanned.has(label) && !inFolder.includes(label) && !inHistory.includes(label))
+      if (this.scanned.has(label) && !inFolder.includes(label) && !inHistory.includes(label) && givenUp-- <= 0)
         throw new Error(`${label} is lost.`);
     }
     return { contents: this.written.size };
   }
 
   private isConverged() {
+    return this.differences().length === 0;
+  }
+
+  /** A device that keeps deletes to itself may lack what a user discarded, and folders. */
+  private differences() {
     const onServer = contents(this.sshd.folder);
-    return this.devices.every(({ folder }) => isDeepStrictEqual(contents(folder), onServer));
+    const labelOf = (content?: string) => content?.split('\n', 1)[0];
+    return this.devices.flatMap(({ name, folder }, index) => {
+      const here = contents(folder);
+      const mayLack = (path: string) =>
+        this.modes[index] === 'keep' &&
+        !here[path] &&
+        (onServer[path] === '/' || this.discarded.has(labelOf(onServer[path])!));
+      return Object.keys({ ...here, ...onServer })
+        .filter((path) => here[path] !== onServer[path] && !mayLack(path))
+        .map((path) => `${path} is ${labelOf(here[path])} on ${name}, and ${labelOf(onServer[path])} on the server.`);
+    });
+  }
+
+  private init(index: number) {
+    return this.devices[index].init(this.sshd.initArgs(this.links[index].port), '--deletions', this.modes[index]);
+  }
+
+  /** Now and then a device is backed up, put back or made a copy of another, or a clock goes wrong. */
+  private async liveThroughMishap(index: number) {
+    const [device, mishap] = [this.devices[index], this.random(14)];
+    const twin = this.devices[(index + 1) % 3];
+    const backup = this.backups.get(device);
+    if (mishap < 2 || (mishap < 4 && !backup)) {
+      await device.stop();
+      this.backups.set(device, new Backup(device));
+      this.story.push(`${device.name}: backed up`);
+    } else if (mishap < 4 && backup) {
+      const parts = ([['folder', 'state'], ['folder'], ['state']] as Part[][])[this.random(3)];
+      await this.overwrite(device, backup, parts);
+      this.story.push(`${device.name}: ${parts.join(' and ')} put back`);
+      this.faults['put back']++;
+    } else if (mishap === 4 && this.random(2) === 0) {
+      await twin.stop();
+      await this.overwrite(device, new Backup(twin), ['folder', 'state']);
+      this.backups.delete(device);
+      this.ageLock();
+      await this.init(index);
+      this.story.push(`${device.name}: made a copy of ${twin.name}`);
+      this.faults.cloned++;
+    } else if (mishap === 5) {
+      const [wrong, seconds] = [this.random(4), [60 * DAY, -60 * DAY, 3600, -3600][this.random(4)]];
+      this.clocks.forEach((clock, each) => clock.shift(each === wrong ? seconds : 0));
+      this.story.push(`clock ${wrong} is off by ${seconds} s`);
+      this.faults['clock wrong']++;
+    }
+  }
+
+  private async overwrite(device: Device, backup: Backup, parts: Part[]) {
+    await device.stop();
+    // The user thereby discards what had not been sent, and nothing else.
+    const sent = parts.includes('folder') ? await until(() => this.labelsIn(this.sshd.folder)) : undefined;
+    for (const label of this.labelsIn(device.folder)) {
+      if (!sent || sent.includes(label)) continue;
+      this.discarded.add(label);
+      this.scanned.delete(label);
+    }
+    backup.putBack(device, parts);
+  }
+
+  private maybeFillDisk(index: number) {
+    const [which, leaving, isDue] = [
+      this.random(2) ? index : 3,
+      this.random(3) * this.random(300_000),
+      this.random(8) === 0,
+    ];
+    if (!isDue || !this.disks[which]?.fill(leaving)) return false;
+    this.story.push(`disk ${which} has ${leaving} bytes left`);
+    return ++this.faults['disk full'];
   }
 
   private cut(link: Proxy) {
@@ -209,7 +329,7 @@ export class Model {
     // Moved out first, so that the model knows exactly what the user discarded, whatever the engine does meanwhile.
     const discard = (path: string) => {
       if (!fs.existsSync(path)) return;
-      const bin = this.sandbox.path('bin');
+      const bin = join(device.userHome, 'bin');
       fs.renameSync(path, bin);
       for (const label of this.labelsIn(bin)) this.discarded.add(label);
       fs.rmSync(bin, { recursive: true });
@@ -226,11 +346,12 @@ export class Model {
       const content = `${label}\n${label.repeat(pick(SIZES) / label.length)}`;
       this.story.push(`${device.name}: write ${label} (${content.length} bytes) to ${name}`);
       clearWayTo(name);
-      fs.writeFileSync(this.sandbox.path('draft'), content);
+      const draft = join(device.userHome, `draft-${label}`);
+      fs.writeFileSync(draft, content);
       discard(device.path(name));
       // A link, unlike a rename, never replaces what the engine has just put there.
-      fs.linkSync(this.sandbox.path('draft'), device.path(name));
-      fs.unlinkSync(this.sandbox.path('draft'));
+      fs.linkSync(draft, device.path(name));
+      fs.unlinkSync(draft);
       this.written.set(label, content);
     } else if (action < 8) {
       this.story.push(`${device.name}: delete ${name}`);

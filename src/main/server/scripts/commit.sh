@@ -54,6 +54,9 @@ replace() {
   $all_replaced
 }
 
+# make_link ./NAME: its target is in $target, with a dot after it that protects final newlines.
+make_link() { ln -s -- "${target%.}" "$1"; }
+
 # copy_versions HISTORY_FOLDER STAGING_FOLDER ./NAME...
 copy_versions() {
   into=$2
@@ -85,13 +88,14 @@ empty_history() {
 }
 
 commit_under_lock() {
-  if ! { cd "$root" && [ -f "./$marker" ] && read_head && [ "$epoch" = "$1" ] && plan_still_holds; }; then
+  if ! { cd "$root" && [ -f "./$marker" ] && read_head && [ "$epoch" = "$1" ] && is_sealed && plan_still_holds; }; then
     echo changed
     return
   fi
   # The number is taken first: should we die before the record is written, devices see a gap and list in full.
   number=$((number + 1))
-  printf '1 %s %s\n' "$epoch" "$number" 1<>"$store/head" || return
+  write_seal && printf '2 %s %s\n' "$epoch" "$number" 1<>"$store/head" || return
+  printf '\n%s %s\n' "$number" "${3:-$2}" >>"$store/changes/$((number / 1000))"
   outcome=whole
   make_changes
   results=$(cd "$root" && describe_results 2>/dev/null; echo .)
@@ -101,7 +105,8 @@ commit_under_lock() {
   true
 }
 
-# commit EPOCH HEADER: the device has defined plan_still_holds, make_changes, describe_results and flush_changes.
+# commit EPOCH HEADER [HEADER_WITHOUT_CONTENTS]
+# The device has defined plan_still_holds, make_changes, describe_results and flush_changes.
 commit() {
   take_lock
   case $? in

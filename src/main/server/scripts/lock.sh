@@ -51,7 +51,10 @@ foreign_rsync_runs() { list_commands | grep 'rsync --serve[r]' | grep -qv 'suffi
 is_stale() {
   set -- ./owner.*
   if [ ! -e "$1" ]; then
-    [ $(($(date +%s) - $(field_of "$mtime_field" .))) -ge 120 ] && ! foreign_rsync_runs
+    age=$(($(date +%s) - $(field_of "$mtime_field" .)))
+    # After the clock was set back, the two minutes start again.
+    [ $age -gt -5 ] || touch .
+    [ $age -ge 120 ] && ! foreign_rsync_runs
     return
   fi
   for owner; do is_gone "$owner" || return; done
@@ -77,7 +80,11 @@ take_free_lock() {
   claim || { rmdir "$lock" 2>/dev/null && false; }
 }
 
-take_stale_lock() { cd "$lock" 2>/dev/null && is_stale && claim; }
+take_stale_lock() {
+  # A lock that nobody may enter would shut everyone out for good.
+  if [ -d "$lock" ] && [ ! -x "$lock" ]; then chmod u+x "$lock" 2>/dev/null; fi
+  cd "$lock" 2>/dev/null && is_stale && claim
+}
 
 # Waits about a second. Returns 1 if the lock is held, and 2 if it cannot be made.
 take_lock() {

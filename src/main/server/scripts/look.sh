@@ -8,11 +8,12 @@ report_unreadable='for folder; do
 done'
 
 # Runs a command in the folder. The root and the marker are described before and after, so that a folder
-# swapped or unmounted meanwhile cannot pass for an emptied one.
+# swapped, unmounted or put back meanwhile cannot pass for an emptied one.
 in_root() {
   cd "$root" || return
   describe . "./$marker"
   "$@"
+  if read_head && [ "$format" != 1 ] && [ -n "$must_be_sealed" ] && ! is_sealed; then return; fi
   cd "$root" && describe . "./$marker"
 }
 
@@ -44,12 +45,44 @@ digest_many() { $digester "$@"; }
 # read_journal NUMBER [KNOWN]: the head, the journal's size, then the records from NUMBER on (from the first, for 0).
 # Record NUMBER is left out if its header starts with KNOWN.
 read_journal() {
-  read_head || return
+  read_head && is_sealed || return
   echo "$epoch $number $(wc -c <"$store/journal")"
   cat "$store/journal.old" "$store/journal" 2>/dev/null |
     awk -v first="$1" -v known="$2" '
       /^\/\/@/ && $2 + 0 >= first + (known != "" && index($3, known) == 1) { found = 1 }
       found'
+}
+
+# read_changes NUMBER: the lasting record, from the file that holds that commit on.
+read_changes() {
+  for part in "$store"/changes/*; do
+    if [ -f "$part" ] && [ "${part##*/}" -ge $(($1 / 1000)) ]; then cat "$part"; fi
+  done
+}
+
+# drop_changes_before SECONDS: the files of the record whose last commit is older than that, except the newest.
+drop_changes_before() {
+  read_head || return
+  for part in "$store"/changes/*; do
+    ended=$(tail -n 1 "$part" | sed -n 's/^[0-9]* {"id":"[0-9a-f]*","time":\([0-9]*\)[0-9][0-9][0-9],.*/\1/p')
+    if [ "${ended:-$1}" -lt "$1" ] && [ "${part##*/}" -lt $((number / 1000)) ]; then rm -f "$part"; fi
+  done
+}
+
+# Prints each link's target, or nothing, and then a NUL.
+read_links() {
+  for path; do
+    target=$(readlink "$path" && echo .) && printf %s "${target%?.}"
+    printf '\0'
+  done
+}
+
+# Prints the kilobytes that each file takes on the disk, a line each.
+report_usage() {
+  for path; do
+    usage=$(du -k "$path")
+    echo "${usage%%[!0-9]*}"
+  done
 }
 
 # follow_journal OFFSET: streams new records until the device hangs up.

@@ -9,10 +9,7 @@ import { parseStatRecords } from '../../server/stat-records.ts';
 import { workFolderFor } from '../local/editor.ts';
 import type { Tree } from '../plan/tree.ts';
 import { isSafePath } from '../remote/journal.ts';
-import { byPath, type Kept, readVersionName, versionsToDrop } from './versions.ts';
-
-/** The disk counts as low below this share, or this many bytes if that is less. */
-const LOW_DISK = { share: 0.05, bytes: 5e9 };
+import { byPath, type Kept, readVersionName } from './versions.ts';
 
 /** A history folder, read and thinned by the same scripts whether it is the server's or this device's. */
 export class Archive {
@@ -23,7 +20,7 @@ export class Archive {
   ) {}
 
   /** Every version at or below `path`, whichever way its accents are spelled. */
-  async list(path: string): Promise<(Kept & { archive: Archive })[]> {
+  async list(path: string): Promise<Found[]> {
     const spellings = [...new Set([path, path.normalize('NFC'), path.normalize('NFD')])];
     const { output } = await this.run(
       spellings.map((each) => `list_history ${quote(this.folder)} ${quote(each)}`).join('\n'),
@@ -37,18 +34,36 @@ export class Archive {
     });
   }
 
-  async thin(now: number, days: number, bytesWanted: number): Promise<number> {
-    const dropped = versionsToDrop(await this.list(''), now, days, bytesWanted);
+  async drop(dropped: readonly Kept[]): Promise<void> {
     for (const paths of inArgumentBatches(dropped.map(({ version, path }) => `${version}/${path}`))) {
       await this.run(`drop_history ${quote(this.folder)} ${paths.map(here).join(' ')}`);
     }
     await this.run(`drop_empty_history ${quote(this.folder)}`);
-    return dropped.length;
   }
 }
 
 function serverArchive(server: Server): Archive {
   return new Archive((script) => server.run(script), `${server.facts.store}/history`, false);
+}
+
+export type Found = Kept & { archive: Archive };
+
+/** The versions of each path at or below `path`, newest first. */
+export async function findVersions(archives: Archive[], path: string): Promise<Map<string, Found[]>> {
+  const found = byPath((await Promise.all(archives.map((archive) => archive.list(path)))).flat());
+  for (const [each, versions] of found) {
+    // A device that was away keeps its own copy of what the server's history has too.
+    const isRepeated = ({ archive, size, mtime }: Found): boolean =>
+      archive.isOnDevice &&
+      versions.some(
+        (other) => !other.archive.isOnDevice && other.size === size && Math.abs(other.mtime - mtime) < 0.01,
+      );
+    found.set(
+      each,
+      versions.filter((kept) => !isRepeated(kept)),
+    );
+  }
+  return found;
 }
 
 /** Runs `work` with the server's history and, if it has one, this device's. */
@@ -70,22 +85,7 @@ export async function withArchives<T>(
   }
 }
 
-export function thinHistory(home: Home, server: Server, folder: string, days: number): Promise<number> {
-  return withArchives(home, server, folder, async (archives) => {
-    const space = await server.space();
-    const wanted = space ? Math.min(space.total * LOW_DISK.share, LOW_DISK.bytes) - space.free : 0;
-    let dropped = 0;
-    for (const archive of archives)
-      dropped += await archive.thin(
-        archive.isOnDevice ? Date.now() : server.now(),
-        days,
-        archive.isOnDevice ? 0 : wanted,
-      );
-    return dropped;
-  });
-}
-
-/** After a gap in the journal, the history tells which vanished files a device removed, as opposed to an accident. */
+/** Where the lasting record does not reach back far enough, the history tells which vanished files a device removed, as opposed to an accident. */
 export async function markRemovalsFromHistory(server: Server, tree: Tree, since: number): Promise<void> {
   if (!tree.root.some((item) => item.base !== undefined && !item.server && !item.base.deletedOn)) return;
   for (const [path, [newest]] of byPath(await serverArchive(server).list(''))) {

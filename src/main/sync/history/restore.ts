@@ -1,7 +1,8 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import type { RemovedFile, Version } from '../../../shared/control/sync.ts';
-import { ProblemError } from '../../../shared/problem.ts';
+import { type Problem, ProblemError } from '../../../shared/problem.ts';
+import { noRoom, notSyncedHere } from '../../../shared/texts/sync-safety.ts';
 import * as texts from '../../../shared/texts/sync.ts';
 import { here, inArgumentBatches, quote } from '../../server/quote.ts';
 import { flush } from '../local/flush.ts';
@@ -10,10 +11,8 @@ import { inStaging, setMtime } from '../remote/commit-script.ts';
 import { splitPath } from '../remote/listing.ts';
 import type { Session } from '../session.ts';
 import { isStillPlanned, newBatchName } from '../work/upload.ts';
-import type { Archive } from './archive.ts';
-import { byPath, type Kept } from './versions.ts';
-
-type Found = Kept & { archive: Archive };
+import { type Archive, findVersions, type Found } from './archive.ts';
+import { type Selection, selectAsOf } from './as-of.ts';
 
 export interface RestoreRequest {
   path: string;
@@ -21,26 +20,19 @@ export interface RestoreRequest {
   asOf?: number;
 }
 
-async function find(archives: Archive[], path: string): Promise<Map<string, Found[]>> {
-  return byPath((await Promise.all(archives.map((archive) => archive.list(path)))).flat());
-}
-
 export async function listVersions(archives: Archive[], path: string): Promise<Version[]> {
-  const versions = path === '' ? [] : ((await find(archives, path)).get(path.normalize('NFC')) ?? []);
-  // A device that was away keeps its own copy of what the server's history has too.
-  const isRepeated = (kept: Found): boolean =>
-    kept.archive.isOnDevice &&
-    versions.some(
-      (other) => !other.archive.isOnDevice && other.size === kept.size && Math.abs(other.mtime - kept.mtime) < 0.01,
-    );
-  return versions
-    .filter((kept) => !isRepeated(kept))
-    .map(({ version, time, author, size }) => ({ version, time: new Date(time).toISOString(), device: author, size }));
+  const versions = path === '' ? [] : ((await findVersions(archives, path)).get(path.normalize('NFC')) ?? []);
+  return versions.map(({ version, time, author, size }) => ({
+    version,
+    time: new Date(time).toISOString(),
+    device: author,
+    size,
+  }));
 }
 
 export async function listRemoved({ replica: { tree } }: Session, archives: Archive[]): Promise<RemovedFile[]> {
   const removed: RemovedFile[] = [];
-  for (const [path, [newest]] of await find(archives, '')) {
+  for (const [path, [newest]] of await findVersions(archives, '')) {
     const item = tree.find(path);
     if (newest?.kind === 'removed' && !item?.server)
       removed.push({ path, time: new Date(newest.time).toISOString(), size: newest.size, onlyHere: false });
@@ -58,7 +50,7 @@ export async function listRemoved({ replica: { tree } }: Session, archives: Arch
 }
 
 function choose(
-  { path, version, asOf }: RestoreRequest,
+  { path, version }: RestoreRequest,
   found: Map<string, Found[]>,
   itemAt: (path: string) => Item | undefined,
 ): Found[] {
@@ -66,12 +58,6 @@ function choose(
     const chosen = [...found.values()].flat().filter((kept) => kept.version === version);
     if (chosen.length === 0) throw new ProblemError(texts.noSuchVersion(path, version));
     return chosen;
-  }
-  if (asOf !== undefined) {
-    // What a path held at that time is the first version replaced after it, unless that was written later.
-    return [...found.values()]
-      .flatMap((versions) => versions.findLast((kept) => kept.time > asOf) ?? [])
-      .filter((kept) => kept.mtime <= asOf);
   }
   const item = itemAt(path);
   const isFolder = (item?.server ?? item?.local)?.kind === 'folder';
@@ -83,11 +69,11 @@ function choose(
 }
 
 /** Copies versions into staging on the server and commits them, so no content crosses the network twice. */
-async function restoreOnServer({ context, server }: Session, versions: Found[]): Promise<void> {
+async function restoreOnServer({ context, server }: Session, versions: [path: string, Found][]): Promise<void> {
   const batch = newBatchName(context);
   const now = Math.floor(Date.now() / 1000) * 1000;
-  const plans = versions.map((kept) => {
-    const item = context.tree.ensure(kept.path);
+  const plans = versions.map(([path, kept]) => {
+    const item = context.tree.ensure(path);
     const entry: Entry = {
       kind: kept.isLink ? 'link' : 'file',
       name: item.name,
@@ -97,17 +83,19 @@ async function restoreOnServer({ context, server }: Session, versions: Found[]):
       mode: kept.mode,
       inode: 0,
     };
-    return { kept, put: { item, entry, staged: kept.path, isLocal: false }, task: { item, server: item.server } };
+    return { put: { item, entry, staged: item.pathOn('server'), isLocal: false }, task: { item, server: item.server } };
   });
-  const blocked = plans.find(({ task }) => !isStillPlanned(task) || task.server?.kind === 'folder');
-  if (blocked) throw new ProblemError(texts.restoreBlocked(blocked.kept.path));
   const groups = new Map<string, string[]>();
-  for (const { version, path, archive } of versions) {
-    const [folder, name] = splitPath(path);
-    const command = `copy_versions ${quote(childPath(`${archive.folder}/${version}`, folder))} ${inStaging(batch, folder)}`;
-    groups.set(command, [...(groups.get(command) ?? []), here(name)]);
-  }
-  const files = versions.filter(({ isLink }) => !isLink).map(({ path }) => here(path));
+  versions.forEach(([, { version, path, archive }], index) => {
+    const [[folder, name], [toFolder, toName]] = [splitPath(path), splitPath(plans[index]?.put.staged ?? path)];
+    const [from, into] = [childPath(`${archive.folder}/${version}`, folder), inStaging(batch, toFolder)];
+    const command =
+      name === toName
+        ? `copy_versions ${quote(from)} ${into}`
+        : `mkdir -p ${into} && cd ${into} && cp -pP ${quote(`${from}/${name}`)}`;
+    if (!groups.get(command)?.push(here(toName))) groups.set(command, [here(toName)]);
+  });
+  const files = plans.flatMap(({ put }) => (put.entry.kind === 'file' ? here(put.staged) : []));
   // The current time keeps the classic script from putting the later file back.
   const finish =
     files.length > 0 ? [`cd ${inStaging(batch)}`, `${setMtime(now)} ${files.join(' ')}`, 'flush_disk_of .'] : [];
@@ -123,15 +111,20 @@ async function restoreOnServer({ context, server }: Session, versions: Found[]):
             if (plans.every(({ task }) => isStillPlanned(task))) for (const { put } of plans) script.put(batch, put);
           },
         });
-  if (result.outcome !== 'whole') throw new ProblemError(texts.restoreFailed(versions[0]?.path ?? '', result.errors));
+  if (result.outcome === 'whole') return;
+  await server.run(`rm -rf ${inStaging(batch)}`);
+  throw new ProblemError(texts.restoreFailed(versions[0]?.[0] ?? '', result.errors));
 }
 
-async function restoreFromDevice({ replica: { tree, editor, root }, context }: Session, kept: Found): Promise<void> {
+async function restoreFromDevice(
+  { replica: { tree, editor, root }, context }: Session,
+  path: string,
+  kept: Found,
+): Promise<void> {
   const [source, staged] = [join(kept.archive.folder, kept.version, kept.path), editor.newStagingName()];
   await fs.promises.cp(source, staged, { verbatimSymlinks: true });
   await flush(kept.isLink ? [] : [staged], root.path);
-  const item = tree.ensure(kept.path);
-  if (item.local?.kind === 'folder') throw new ProblemError(texts.restoreBlocked(kept.path));
+  const item = tree.ensure(path);
   editor.makeFolder(item.parent);
   editor.place(item, staged, undefined, item.local, {
     as: 'replaced',
@@ -139,30 +132,68 @@ async function restoreFromDevice({ replica: { tree, editor, root }, context }: S
   });
 }
 
-/** Brings back earlier versions, removed files, and files deleted on one side only. Returns their paths. */
-export async function restore(session: Session, archives: Archive[], request: RestoreRequest): Promise<string[]> {
+/** Why `path` cannot be given an earlier version. */
+async function obstacleTo(
+  { replica, context }: Session,
+  path: string,
+  kept: Found,
+  bytes: number,
+): Promise<Problem | undefined> {
+  const item = replica.tree.ensure(path);
+  const side = kept.archive.isOnDevice ? 'local' : 'server';
+  replica.tree.unplanned.add(item);
+  if (replica.rules.ignoresWithAncestors(path, false)) return notSyncedHere(path);
+  if (item[side]?.kind === 'folder' || !isStillPlanned({ item, server: item.server }))
+    return { ...texts.restoreBlocked(path), path };
+  return (await context.room.fits(side, bytes)) ? undefined : noRoom(path, side, kept.size);
+}
+
+/** Brings back earlier versions, removed files, and files deleted on one side only. */
+export async function restore(
+  session: Session,
+  archives: Archive[],
+  request: RestoreRequest,
+): Promise<{ restored: string[]; left: Problem[] }> {
   const { tree } = session.replica;
-  const chosen = choose(request, await find(archives, request.path), (path) => tree.find(path));
-  const restored = new Set(chosen.map(({ path }) => path));
+  const { path: top, version, asOf } = request;
+  const selectLatest = async (): Promise<Selection> => {
+    const chosen = choose(request, await findVersions(archives, top), (path) => tree.find(path));
+    return { versions: new Map(chosen.map((kept) => [kept.path.normalize('NFC'), kept])), left: [] };
+  };
+  const { versions, left } = await (asOf === undefined || version
+    ? selectLatest()
+    : selectAsOf(session, archives, top, asOf));
+  const wasDeletedBefore = (item?: Item): boolean => asOf !== undefined && (item?.base?.deletedAt ?? Infinity) <= asOf;
+  let bytes = 0;
+  for (const [path, kept] of versions) {
+    const obstacle = await obstacleTo(session, path, kept, bytes + kept.size);
+    if (obstacle) left.push(obstacle);
+    if (obstacle || wasDeletedBefore(tree.find(path))) versions.delete(path);
+    else bytes += kept.size;
+  }
+
+  const restored = new Set(versions.keys());
+  const onServer = [...versions].filter(([, { archive }]) => !archive.isOnDevice);
+  for (const { length } of inArgumentBatches(
+    onServer.map(([path]) => path),
+    2,
+  ))
+    await restoreOnServer(session, onServer.splice(0, length));
+  for (const [path, kept] of versions) if (kept.archive.isOnDevice) await restoreFromDevice(session, path, kept);
   const revive = (item: Item): void => {
-    if (!item.base?.deletedOn) return;
+    if (!(item.base?.deletedOn || item.base?.held) || wasDeletedBefore(item)) return;
     if (item.base.local.kind !== 'folder' || !item.children?.size) restored.add(item.path);
     tree.setBase(item, undefined);
   };
-  const onServer = new Map(chosen.filter(({ archive }) => !archive.isOnDevice).map((kept) => [kept.path, kept]));
-  for (const paths of inArgumentBatches([...onServer.keys()], 2))
-    await restoreOnServer(
-      session,
-      paths.flatMap((path) => onServer.get(path) ?? []),
-    );
-  for (const kept of chosen) if (kept.archive.isOnDevice) await restoreFromDevice(session, kept);
-  if (request.version === undefined) tree.find(request.path)?.forEach(revive);
+  if (version === undefined) tree.find(top)?.forEach(revive);
   else for (const path of [...restored]) revive(tree.ensure(path));
-  if (restored.size === 0) throw new ProblemError(texts.nothingToRestore(request.path));
-  return [...restored];
+  if (restored.size + left.length === 0) throw new ProblemError(texts.nothingToRestore(top));
+  if (restored.size === 0 && asOf === undefined && left[0]) throw new ProblemError(left[0]);
+  return { restored: [...restored], left };
 }
 
-export async function emptyHistory({ server }: Session, archives: Archive[]): Promise<void> {
+export async function emptyHistory({ server, replica }: Session, archives: Archive[]): Promise<void> {
+  await replica.editor.spares.review(true);
   const { status, errors } = await server.run('empty_history');
   if (status !== 0)
     throw new ProblemError(

@@ -22,7 +22,10 @@ const scratch = Buffer.allocUnsafeSlow(LARGE_FILE_BYTES);
  * A small file or a link, and what it was just after the read. `content` holds only until the next call, and is
  * whole only if the two agree on the size.
  */
-export function readAndLook(file: string, { kind, size }: Entry): { content: Buffer; stats: Stats } {
+export function readAndLook(
+  file: string,
+  { kind, size }: Pick<Entry, 'kind' | 'size'>,
+): { content: Buffer; stats: Stats } {
   if (kind === 'link') return { content: readlinkSync(file, 'buffer'), stats: lstatSync(file) };
   const descriptor = openSync(file, READ_FLAGS);
   try {
@@ -35,7 +38,15 @@ export function readAndLook(file: string, { kind, size }: Entry): { content: Buf
   }
 }
 
-export async function hashLarge(file: string, size: number, signal: AbortSignal): Promise<string> {
+export async function hashAnySize(
+  file: string,
+  entry: Pick<Entry, 'kind' | 'size'>,
+  signal?: AbortSignal,
+): Promise<string> {
+  return entry.size > LARGE_FILE_BYTES ? hashLarge(file, entry.size, signal) : hashOf(readAndLook(file, entry).content);
+}
+
+export async function hashLarge(file: string, size: number, signal?: AbortSignal): Promise<string> {
   if (size < HASH_IN_THREAD_FROM) return hashInPieces(file, signal);
   const thread = new Worker(bundledFile('hash.child'), { workerData: file });
   // It may still fail after the wait has been called off.

@@ -1,11 +1,13 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ProblemError } from '../../../shared/problem.ts';
+import { folderPutBack } from '../../../shared/texts/sync-safety.ts';
 import * as texts from '../../../shared/texts/sync.ts';
 import { IGNORE_FILE } from '../plan/ignore-rules.ts';
 import { type Entry, isSameStat, type Item } from '../plan/tree.ts';
 import { codeOf, entryOf, statOf } from './disk.ts';
 import { hashOf, readAndLook } from './hashing.ts';
+import type { Seal } from './seal.ts';
 
 export const MARKER = '.syncbox-folder';
 /** The same everywhere, since the classic script copies it about. */
@@ -46,6 +48,7 @@ export class LocalRoot {
   readonly inode: number;
   readonly device: number;
   readonly caseBlind: boolean;
+  seal?: Seal;
   /** Spares one uninterrupted run of changes from checking a folder for each of its files. */
   private readonly justChecked = new Set<Item>();
 
@@ -60,11 +63,12 @@ export class LocalRoot {
     this.caseBlind = existsSync(join(this.path, MARKER.toUpperCase()));
   }
 
-  /** Throws if the folder was unmounted, emptied of its marker or swapped for another. */
+  /** Throws if the folder was unmounted, emptied of its marker, swapped for another or put back to an earlier time. */
   verify(): void {
     const stats = this.isMarked(this.path) ? statSync(this.path) : undefined;
     if (stats?.ino !== this.inode || stats.dev !== this.device)
       throw new ProblemError(texts.localFolderMissing(this.configuredPath));
+    if (this.seal?.isIntact === false) throw new ProblemError(folderPutBack(this.configuredPath));
   }
 
   private isMarked(folder: string): boolean {

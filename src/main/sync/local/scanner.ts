@@ -1,12 +1,16 @@
 import { accessSync, constants, readdirSync } from 'node:fs';
 import { messageOf } from '../../../shared/problem.ts';
 import * as texts from '../../../shared/texts/sync.ts';
+import { MAX_NAME_BYTES } from '../plan/conflict-names.ts';
+import { databaseNameFor, JOURNAL_SUFFIXES, knownDatabases } from '../plan/databases.ts';
 import { DepthFirst } from '../plan/depth-first.ts';
 import { Observer, type Observing, type Sighting, type Unusable } from '../plan/observer.ts';
 import { composed, type Entry, isSameStat, type Item, type Tree } from '../plan/tree.ts';
 import { forEachInSlices } from '../time-slices.ts';
 import { codeOf, entryOf, statOf } from './disk.ts';
+import { isDatabase } from './frozen-copy.ts';
 import { hashOf, readAndLook } from './hashing.ts';
+import { Proofs } from './proofs.ts';
 import { clockTick, type LocalRoot } from './root.ts';
 
 /** How far a hint asks to look: at a name, at a folder's direct contents too, or at all below it. */
@@ -14,6 +18,9 @@ export type Reach = 'name' | 'contents' | 'all';
 
 /** Keeps the tree's local side true to the disk. Hints only say where to look. */
 export class Scanner {
+  readonly proofs: Proofs;
+  /** When the last hint came. */
+  lastHintAt = 0;
   private readonly tree: Tree;
   private readonly observer: Observer;
   private hints = new Map<string, Reach>();
@@ -26,6 +33,7 @@ export class Scanner {
     private readonly onHint: () => void,
   ) {
     this.tree = shared.tree;
+    this.proofs = new Proofs(root, shared.tree);
     this.observer = new Observer(shared, 'local', Date.now);
   }
 
@@ -39,6 +47,7 @@ export class Scanner {
   }
 
   hint(path: string, reach: Reach = 'name'): void {
+    this.lastHintAt = performance.now();
     const earlier = this.hints.get(path);
     this.hints.set(path, earlier && (earlier === 'all' || reach === 'name') ? earlier : reach);
     this.onHint();
@@ -47,6 +56,8 @@ export class Scanner {
   /** The disk turned out to differ from the tree at this item or above it. */
   doubt(item: Item): void {
     for (const each of [...item.ancestors().reverse(), item]) this.hint(each.pathOn('local'));
+    for (const suffix of JOURNAL_SUFFIXES)
+      if (Buffer.byteLength(item.name + suffix) <= MAX_NAME_BYTES) this.hint(item.pathOn('local') + suffix);
   }
 
   async scan(): Promise<void> {
@@ -69,6 +80,7 @@ export class Scanner {
       const [hash, found] = [hashOf(content), entryOf(entry.name, stats)];
       if (content.length === entry.size && hash === (entry.hash ?? hash) && found && isSameStat(found, entry)) {
         entry.hash = hash;
+        this.proofs.noteHashed(item, entry);
         if (Math.abs(startedAt - entry.ctime) < clockTick(entry)) this.checkAgainLater(item, entry);
         return content;
       }
@@ -134,6 +146,7 @@ export class Scanner {
     const sighting = this.sight(this.root.fileOf(folder), name);
     if (!sighting) return known && this.observer.miss(known);
     const item = this.observer.see(folder, folder.path, sighting, true);
+    this.recogniseDatabase(folder, name);
     if (!item || sighting.kind !== 'folder') return;
     if (reach === 'all' || fault || item.local !== before) listings.set(item, true);
     else if (reach === 'contents' && !listings.has(item)) listings.set(item, false);
@@ -157,10 +170,21 @@ export class Scanner {
       const subfolders = this.observer
         .seeAll(folder, sightings)
         .filter((subfolder) => !listings.get(subfolder) && !known?.has(subfolder.local));
+      for (const { name } of sightings) this.recogniseDatabase(folder, name);
       for (const subfolder of subfolders) listings.set(subfolder, true);
       folders.visitNext(subfolders);
       yield;
     }
+  }
+
+  /** For a name that may be a journal's. Only the content can tell a database that has no extension. */
+  private recogniseDatabase(folder: Item, name: string): void {
+    const databaseName = databaseNameFor(name);
+    const database = databaseName === undefined ? undefined : folder.children?.get(composed(databaseName));
+    if (database?.local?.kind !== 'file' || knownDatabases.has(database)) return;
+    if (!isDatabase(this.root.fileOf(database))) return;
+    knownDatabases.add(database);
+    this.observer.followJournal(database);
   }
 
   private namesIn(folder: Item, path: string): string[] | undefined {

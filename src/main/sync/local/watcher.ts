@@ -7,6 +7,7 @@ import type { Reach } from './scanner.ts';
 
 /** Linux queues 16,384 events and drops the rest without a word. So many at once means that may have happened. */
 const FLOOD_EVENTS = 16_000;
+const RESTART_DELAY_MS = 1000;
 
 export interface WatchListener {
   hint(path: string, reach: Reach): void;
@@ -29,6 +30,7 @@ export class Watcher {
   /** Set while some folder is not watched. */
   problem?: Problem;
   private watcher?: FolderWatcher;
+  private restartTimer?: NodeJS.Timeout;
   private eventsThisTurn = 0;
   private isClosed = false;
 
@@ -62,6 +64,8 @@ export class Watcher {
     this.watcher = watcher;
     watcher.on('raw', (_event, name, details) => this.onEvent((details as { watchedPath: string }).watchedPath, name));
     watcher.on('unlinkDir', (folder) => followed.delete(this.inside(folder) ?? ''));
+    // A file has taken a folder's name. chokidar would go on watching that file, and miss a folder made there later.
+    watcher.on('add', () => this.restartSoon());
     watcher.on('error', (error) => {
       if (['ENOSPC', 'EMFILE'].includes(codeOf(error) ?? '')) this.problem = cannotWatch(messageOf(error));
     });
@@ -73,8 +77,16 @@ export class Watcher {
     watcher.add(this.root);
   }
 
+  restartSoon(): void {
+    this.restartTimer ??= setTimeout(() => {
+      this.restartTimer = undefined;
+      this.restart();
+    }, RESTART_DELAY_MS);
+  }
+
   async close(): Promise<void> {
     this.isClosed = true;
+    clearTimeout(this.restartTimer);
     await this.watcher?.close();
   }
 
@@ -85,6 +97,8 @@ export class Watcher {
         this.eventsThisTurn = 0;
       });
     }
+    // Our own writes to the seal come with every save; one by a restore shows at the next look.
+    if (name?.startsWith('.syncbox-seal-')) return;
     // An event from above the root may concern the root itself; an empty hint has that checked.
     this.listener.hint(this.inside(name ? `${folder}/${name}` : folder) ?? '', name ? 'name' : 'all');
   }

@@ -7,6 +7,8 @@ export interface DeletionLog {
   recent: [time: number, files: number][];
   /** Once deletions are held, they stay held until the user answers. */
   holding: boolean;
+  /** The number given to the deletions that were held last. */
+  lastHeld?: number;
 }
 
 /** Decides on `files` more deletions out of `total` files. They may go ahead unless the result is `holding`. */
@@ -15,6 +17,6 @@ export function reviewDeletions(log: DeletionLog, files: number, total: number, 
   const before = recent.reduce((sum, [, count]) => sum + count, 0);
   const [deleted, all] = [before + files, before + total];
   const isMassive = deleted > MAX_IN_WINDOW || (all >= MIN_FILES_FOR_SHARE && deleted > all / 2);
-  if (files > 0 && (log.holding || isMassive)) return { recent, holding: true };
-  return { recent: files > 0 ? [...recent, [now, files]] : recent, holding: false };
+  if (files > 0 && (log.holding || isMassive)) return { ...log, recent, holding: true };
+  return { ...log, recent: files > 0 ? [...recent, [now, files]] : recent, holding: false };
 }

@@ -9,7 +9,7 @@ function isSameObject(source: Item, side: Side, now: Entry | undefined): boolean
   const was = source.base?.[side];
   if (!was || !now || was.inode !== now.inode || was.kind !== now.kind) return false;
   if (was.born && now.born) return was.born === now.born;
-  if (side === 'server' && source.base?.removal === 'moved' && now.kind === 'folder') return true;
+  if (side === 'server' && source.base?.removal === 'moved') return true;
   return now.kind !== 'folder' && was.size === now.size && was.mtime === now.mtime;
 }
 
@@ -45,6 +45,11 @@ export class Moves {
     if (!item.base || !hasVanished(item, side)) return undefined;
     const destination = this.appeared[side].get(item.base[side].inode);
     return destination && this.sourceOf(destination, side) === item ? destination : undefined;
+  }
+
+  /** Names that have appeared on this computer since all was last in sync. */
+  get newHere(): Item[] {
+    return [...this.appeared.local.values()];
   }
 
   clear(): void {

@@ -1,7 +1,8 @@
 import type { Problem } from '../../../shared/problem.ts';
 import * as texts from '../../../shared/texts/sync.ts';
+import { databaseNameFor, journalStateOf } from './databases.ts';
 import type { IgnoreRules } from './ignore-rules.ts';
-import { nextChurn } from './patience.ts';
+import { isOlderVersion, nextChurn } from './patience.ts';
 import { childPath, composed, type Entry, isSameStat, type Item, type Side, type Tree } from './tree.ts';
 
 /** Leaves room for the staging and history folders under Linux's limit of 4,096 bytes. */
@@ -20,9 +21,11 @@ export type Sighting = Entry | Unusable;
 
 export interface Observing {
   tree: Tree;
-  rules: IgnoreRules;
-  /** When any name was last seen to vanish. */
+  readonly rules: IgnoreRules;
+  /** When any name was last seen to vanish, or to go back to an older version. */
   lastDelete: number;
+  /** Told of each folder before the rules are asked, as it may change them. */
+  onFolder?(side: Side, path: string, entry: Entry): void;
 }
 
 /** Enters what one side shows into the tree. Ignored, unusable and clashing names never pass for deleted ones. */
@@ -39,11 +42,15 @@ export class Observer {
 
   /** Returns the item, unless it is to be left alone. `justNow` says that the change was reported as it happened. */
   see(folder: Item, folderPath: string, sighting: Sighting, justNow = false): Item | undefined {
-    const { tree, rules } = this.shared;
+    const { tree } = this.shared;
     const name = composed(sighting.name);
     const path = childPath(folderPath, name);
-    if (rules.ignores(path, sighting.kind === 'unusable' ? sighting.isFolder : sighting.kind === 'folder')) {
+    if (sighting.kind === 'folder') this.shared.onFolder?.(this.side, path, sighting);
+    const isFolder = sighting.kind === 'unusable' ? sighting.isFolder : sighting.kind === 'folder';
+    const reason = this.shared.rules.reasonToIgnore(path, isFolder);
+    if (reason) {
       tree.hidesIgnored.add(folder);
+      if (this.side === 'local' && (reason === 'left-out' || reason === 'pattern')) tree.hidesChosen.add(folder);
       const known = folder.children?.get(name);
       if (known && known.faults?.[this.side] !== 'ignored') {
         tree.forget(known);
@@ -62,8 +69,10 @@ export class Observer {
     if (before && isSameStat(before, sighting)) return item;
     if (sighting.name === item.name) sighting.name = item.name;
     const age = justNow ? 0 : Math.max(0, this.now() - sighting.ctime);
-    item.churn = age < RECENT_MS ? nextChurn(item.churn, before, sighting, Date.now() - age) : undefined;
+    item.churn = age < RECENT_MS ? nextChurn(item.churn, before, sighting, performance.now() - age) : undefined;
+    if (this.side === 'local' && isOlderVersion(sighting, agreed)) this.shared.lastDelete = performance.now();
     tree.set(item, this.side, agreed && isSameStat(agreed, sighting) ? agreed : sighting);
+    this.followJournal(item);
     return item;
   }
 
@@ -90,11 +99,26 @@ export class Observer {
   /** The name is certainly not there. */
   miss(top: Item): void {
     if (top[this.side] && this.isLive) {
-      this.shared.lastDelete = Date.now();
-      const churn = nextChurn(undefined, undefined, undefined, Date.now());
+      this.shared.lastDelete = performance.now();
+      const churn = nextChurn(undefined, undefined, undefined, performance.now());
       top.forEach((item) => (item.churn = churn));
     }
     this.shared.tree.clear(top, this.side);
+    this.followJournal(top);
+  }
+
+  /** A change to a journal is a change to its database. */
+  followJournal(changed: Item): void {
+    const { tree } = this.shared;
+    const name = databaseNameFor(changed.name);
+    const database = name === undefined ? changed : changed.parent?.children?.get(name);
+    if (database && database !== changed) tree.unplanned.add(database);
+    if (this.side !== 'local' || database?.local?.kind !== 'file') return;
+    const journal = journalStateOf(database, 'local');
+    if (journal === database.local.journal) return;
+    const entry = { ...database.local, journal, hash: undefined, unsure: false };
+    database.churn = changed.churn && nextChurn(database.churn, database.local, entry, changed.churn.last);
+    tree.set(database, 'local', entry);
   }
 
   fault(item: Item, problem: Problem): undefined {

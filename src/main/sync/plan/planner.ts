@@ -1,4 +1,6 @@
+import { isJournal, journalsOf, journalStateOf } from './databases.ts';
 import type { Moves } from './moves.ts';
+import { gitFolderOf } from './repositories.ts';
 import { type Entry, type Item, opposite, type Side, SIDES } from './tree.ts';
 
 export type Step =
@@ -16,6 +18,10 @@ export type Step =
   /** A `guarded` removal counts towards a mass deletion. */
   | { do: 'remove'; on: Side; guarded: boolean }
   | { do: 'move'; on: Side; from: Item }
+  /** Both sides renamed it. The agreement goes to the name here, from where the server's rename is then repeated. */
+  | { do: 'rebase'; to: Item }
+  /** A program on the server has this database open, or left its journal there. */
+  | { do: 'awaitJournal'; journal: Item }
   /** A file gives its name up to a folder, and becomes a conflict copy. */
   | { do: 'setAside'; on: Side }
   /** Nothing can happen until another item has been dealt with. */
@@ -25,6 +31,7 @@ export type Step =
 
 export interface Policy {
   deletions: 'keep' | 'mirror';
+  device: string;
   moves: Pick<Moves, 'sourceOf' | 'destinationOf'>;
   /** The siblings that `side` would confuse with this item; none where letter case counts. */
   twinsOn(item: Item, side: Side): Item[];
@@ -40,8 +47,9 @@ function isSameContent(a: Entry, b: Entry): boolean | undefined {
   if (a === b) return true;
   if (a.kind !== b.kind) return false;
   if (a.kind === 'folder') return true;
-  if (a.size !== b.size) return false;
-  return a.hash && b.hash ? a.hash === b.hash : undefined;
+  if (a.hash && b.hash) return a.hash === b.hash;
+  // A database's size says nothing while its journal holds part of it.
+  return a.size === b.size || a.journal || b.journal ? undefined : false;
 }
 
 function isUnchanged(item: Item, side: Side): boolean | undefined {
@@ -96,6 +104,18 @@ function isMovingOut(item: Item, policy: Policy): boolean {
   return SIDES.some((side) => canRepeatMove(item, policy.moves.destinationOf(item, side), side, policy));
 }
 
+/** The name here of something that each side has renamed in its own way. */
+function renamedOnBothSides(from: Item | undefined, policy: Policy): Item | undefined {
+  const [here, there] = SIDES.map((side) => from && policy.moves.destinationOf(from, side));
+  if (!here || !there || here.base || isFaulty(here) || isFaulty(there)) return undefined;
+  const areFree = !here.server && !there.local && !here.isWithin(there) && !there.isWithin(here);
+  return here === there || areFree ? here : undefined;
+}
+
+function awaitsRebase(item: Item, policy: Policy): boolean {
+  return SIDES.some((side) => renamedOnBothSides(policy.moves.sourceOf(item, side), policy));
+}
+
 function planAttributes({ base }: Item, local: Entry, server: Entry): Step {
   const differ = (a: Entry, b: Entry): boolean => a.mode !== b.mode || Math.abs(a.mtime - b.mtime) >= 1;
   const isExecutable = (entry: Entry): boolean => (entry.mode & 0o100) !== 0;
@@ -141,19 +161,42 @@ function planOnBothSides(item: Item, local: Entry, server: Entry): Step {
   const same = isSameContent(local, server);
   if (same) return planAttributes(item, local, server);
   const [localUnchanged, serverUnchanged] = [isUnchanged(item, 'local'), isUnchanged(item, 'server')];
-  const looksEdited = local.size > LARGE_FILE_BYTES && local.mtime !== item.base?.local.mtime;
+  const looksEdited = local.journal
+    ? !local.hash
+    : local.size > LARGE_FILE_BYTES && local.mtime !== item.base?.local.mtime;
   if (serverUnchanged && (localUnchanged === false || looksEdited))
     return { do: 'copy', on: 'server', conflict: false };
   if (localUnchanged && serverUnchanged === false) return { do: 'copy', on: 'local', conflict: false };
   // A conflict is declared only between two known contents.
   if (!local.hash) return { do: 'identify', on: 'local' };
   if (!server.hash) return { do: 'identify', on: 'server' };
-  return { do: 'copy', on: local.mtime > server.mtime ? 'server' : 'local', conflict: true };
+  // A repository's files must all follow one side.
+  return { do: 'copy', on: local.mtime > server.mtime && !gitFolderOf(item) ? 'server' : 'local', conflict: true };
 }
 
 /** Leftovers inside a living repository would break it. */
 function isInRepository(item: Item, side: Side): boolean {
-  return item.ancestors().some((ancestor) => ancestor.name === '.git' && ancestor[side]?.kind === 'folder');
+  const folder = gitFolderOf(item);
+  return folder?.[side]?.kind === 'folder' && (folder.name === '.git' || Boolean(folder.children?.get('HEAD')?.[side]));
+}
+
+/** Journals do not travel. One that has an agreement once did, and is cleared away wherever it is only a copy. */
+function planJournal(item: Item, policy: Policy): Step | undefined {
+  const { base } = item;
+  if (!base) return undefined;
+  const copies = (['server', 'local'] as const).filter(
+    (side) => item[side] === base[side] && (side === 'server' || base.server.author !== policy.device),
+  );
+  return copies[0] ? { do: 'remove', on: copies[0], guarded: false } : { do: 'forget' };
+}
+
+/** A database is left alone while a journal lies beside it that may be from another moment. */
+function waitForJournals(item: Item, step: Step | undefined): Step | undefined {
+  if (!step || !('on' in step) || (item.local ?? item.server)?.kind !== 'file') return step;
+  const database = step.do === 'move' ? step.from : item;
+  if (SIDES.some((side) => journalsOf(database, side).some((journal) => journal.base))) return AWAIT;
+  const [journal] = journalStateOf(database, 'server') ? journalsOf(database, 'server') : [];
+  return journal ? { do: 'awaitJournal', journal } : step;
 }
 
 function planOnOneSide(item: Item, present: Side, policy: Policy): Step | undefined {
@@ -163,7 +206,9 @@ function planOnOneSide(item: Item, present: Side, policy: Policy): Step | undefi
   // New, or edited: an edit beats a delete.
   if (!unchanged || !item.base) {
     // A new folder arrives with its contents.
-    const hasContents = item.someChild((child) => child[present] !== undefined && !child.base && !child.faults);
+    const hasContents = item.someChild(
+      (child) => child[present] !== undefined && !child.base && !child.faults && !isJournal(child),
+    );
     return obstacleTo(item, absent, policy) ?? (hasContents ? AWAIT : { do: 'copy', on: absent, conflict: false });
   }
 
@@ -177,7 +222,8 @@ function planOnOneSide(item: Item, present: Side, policy: Policy): Step | undefi
     (absent === 'server' &&
       item.ancestors().some((ancestor) => ancestor.base?.removal === 'moved' && !ancestor.server));
   if (!isMeant && !wasReplaced && policy.deletions === 'keep') return { do: 'leave', deletedOn: absent };
-  if (item.someChild((child) => child[present] !== undefined || child.faults !== undefined)) return AWAIT;
+  if (item.someChild((child) => (child[present] !== undefined && !isJournal(child)) || child.faults !== undefined))
+    return AWAIT;
   return { do: 'remove', on: present, guarded: !isMeant };
 }
 
@@ -187,16 +233,25 @@ function planOnOneSide(item: Item, present: Side, policy: Policy): Step | undefi
  */
 export function plan(item: Item, policy: Policy): Step | undefined {
   const { local, server, base } = item;
-  if (!item.parent || (base && base.local === local && base.server === server && !base.deletedOn && !base.removal))
+  if (!item.parent) return undefined;
+  if (isJournal(item)) return isFaulty(item) ? undefined : planJournal(item, policy);
+  if (base && base.local === local && base.server === server && !base.deletedOn && !base.removal && !base.held)
     return undefined;
-  if (isFaulty(item)) return undefined;
+  return isFaulty(item) ? undefined : waitForJournals(item, planChange(item, policy));
+}
 
+function planChange(item: Item, policy: Policy): Step | undefined {
+  const { local, server, base } = item;
   // A folder moves whole; what is in it is planned afterwards, in its new place.
   const ancestors = item.ancestors();
   if (ancestors.some((ancestor) => moveInto(ancestor, policy))) return AWAIT;
   const move = moveInto(item, policy);
   if (move) return move;
   if (isMovingOut(item, policy) || ancestors.some((ancestor) => isMovingOut(ancestor, policy))) return AWAIT;
+  if (ancestors.some((ancestor) => renamedOnBothSides(ancestor, policy))) return AWAIT;
+  const to = renamedOnBothSides(item, policy);
+  if (to) return { do: 'rebase', to };
+  if (awaitsRebase(item, policy) || ancestors.some((ancestor) => awaitsRebase(ancestor, policy))) return AWAIT;
 
   if (local && server) return planOnBothSides(item, local, server);
   if (local || server) return planOnOneSide(item, local ? 'local' : 'server', policy);

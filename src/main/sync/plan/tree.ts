@@ -23,6 +23,10 @@ export interface Entry {
   born?: number;
   /** Local: hashed within a clock tick of the last write, so a further write might not show in its times. */
   unsure?: boolean;
+  /** Local: hashed so soon after a write that a program may still write unseen, through a memory map. */
+  unproven?: boolean;
+  /** Local: the state of an SQLite journal that holds part of the content. `hash` is then of the two together. */
+  journal?: string;
   /** Server: see `StatRecord`. */
   stamp?: string;
   /** Server: the device that wrote it. */
@@ -42,9 +46,11 @@ export interface Agreement {
   removal?: 'removed' | 'moved';
   /** The server's history holds this content. */
   archived?: boolean;
+  /** Its deletion waits for the user's answer. Deletions that were held later have higher numbers. */
+  held?: number;
 }
 
-/** How an item has been changing lately. Times are this computer's. */
+/** How an item has been changing lately. Times are by `performance.now()`, which no setting of the clock moves. */
 export interface Churn {
   first: number;
   last: number;
@@ -118,6 +124,10 @@ export function childPath(folder: string, name: string): string {
   return folder === '' ? name : `${folder}/${name}`;
 }
 
+export function isAtOrBelow(path: string, folder: string): boolean {
+  return folder === '' || path === folder || path.startsWith(`${folder}/`);
+}
+
 export function composed(name: string): string {
   return /[^ -~]/.test(name) ? name.normalize('NFC') : name;
 }
@@ -137,9 +147,13 @@ export class Tree {
   readonly faulty = new Set<Item>();
   /** Folders in which either side was seen to have an ignored name. */
   readonly hidesIgnored = new WeakSet<Item>();
+  /** Folders here that hold something which the user chose to ignore or leave out. */
+  readonly hidesChosen = new Set<Item>();
+  /** Items whose agreement is marked as held. */
+  readonly held = new Set<Item>();
   /** Agreed files and links. */
   fileCount = 0;
-  onLocalChange?: (item: Item) => void;
+  onLocalChange?: (item: Item, before?: Entry) => void;
   private readonly foldedNames = new WeakMap<Item, Map<string, Item[]>>();
 
   find(path: string): Item | undefined {
@@ -186,7 +200,7 @@ export class Tree {
     if (before === entry) return;
     item[side] = entry;
     this.unplanned.add(item);
-    if (side === 'local') this.onLocalChange?.(item);
+    if (side === 'local') this.onLocalChange?.(item, before);
     if (!entry && item.parent) this.unplanned.add(item.parent);
     if (before?.kind === entry?.kind || !item.children) return;
     if (before?.kind === 'folder') for (const child of item.children.values()) this.clear(child, side);
@@ -213,6 +227,8 @@ export class Tree {
     const isFile = (agreement?: Agreement): number => Number(agreement && agreement.local.kind !== 'folder') || 0;
     this.fileCount += isFile(base) - isFile(item.base);
     item.base = base;
+    if (base?.held) this.held.add(item);
+    else this.held.delete(item);
     this.unsaved.set(item.path, item);
     this.unplanned.add(item);
   }
@@ -222,7 +238,8 @@ export class Tree {
     item.base = base;
     for (const side of SIDES) if (base.deletedOn !== side) item[side] = base[side];
     if (base.local.kind !== 'folder') this.fileCount++;
-    if (base.removal) this.unplanned.add(item);
+    if (base.held) this.held.add(item);
+    if (base.removal || base.held) this.unplanned.add(item);
     this.onLocalChange?.(item);
   }
 
@@ -271,6 +288,14 @@ export class Tree {
     }
   }
 
+  /** For what both sides renamed. Unless the new names agree, the server's rename is still to be repeated. */
+  rebase(from: Item, to: Item): void {
+    const removal = from.base?.removal;
+    this.relocateBase(from, to);
+    if (!to.server) this.amendBase(to, { removal });
+    this.replan(to);
+  }
+
   /** Drops an item that has nothing left to say, and lets its folder be looked at again. */
   prune(item: Item): void {
     const { parent } = item;
@@ -279,6 +304,7 @@ export class Tree {
     if (parent.children?.get(item.name) !== item) return;
     parent.children.delete(item.name);
     this.faulty.delete(item);
+    this.hidesChosen.delete(item);
     this.foldedNames.delete(parent);
     this.unplanned.add(parent);
   }

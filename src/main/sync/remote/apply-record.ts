@@ -1,7 +1,9 @@
 import type { StatRecord } from '../../server/stat-records.ts';
 import { hashOf } from '../local/hashing.ts';
-import type { Observing } from '../plan/observer.ts';
-import type { Entry, Item, Tree } from '../plan/tree.ts';
+import { composed, type Entry, type Item, type Tree } from '../plan/tree.ts';
+import { joinRecoveries } from '../recovery.ts';
+import type { Replica } from '../replica.ts';
+import { newId } from '../state.ts';
 import type { Change, JournalRecord } from './journal.ts';
 import { sightingOf, splitPath } from './listing.ts';
 import type { ServerView } from './server-view.ts';
@@ -15,8 +17,17 @@ export interface Doubts {
 }
 
 /** Whether the file that the commit found afterwards is the one that it put there. FAT rounds times to 2 s. */
-function isAsPut(change: ChangeOf<'put'>, result: StatRecord): boolean {
-  return result.size === change.size && (result.kind === 'link' || Math.abs(result.mtime - change.mtime) <= 2000);
+export function isAsPut(
+  change: ChangeOf<'put'>,
+  result: Pick<StatRecord, 'kind' | 'size' | 'mtime'>,
+  slackMs = 2000,
+): boolean {
+  return result.size === change.size && (result.kind === 'link' || Math.abs(result.mtime - change.mtime) <= slackMs);
+}
+
+/** The local file that an upload came from, as far as its record tells. */
+export function sentEntry({ size, mtime, mode, hash, source }: ChangeOf<'put'>, { kind, name }: Entry): Entry {
+  return { kind, name, size, mtime, ctime: 0, mode, inode: source?.[0] ?? 0, hash, born: source?.[1] };
 }
 
 /** Enters journal records into the tree: the server's new state and, for this device's own, the new agreements. */
@@ -27,11 +38,10 @@ export class RecordApplier {
   private readonly movedFrom = new WeakMap<Entry, Item>();
 
   constructor(
-    private readonly shared: Observing,
+    private readonly replica: Replica,
     private readonly view: ServerView,
-    private readonly deviceId: string,
   ) {
-    this.tree = shared.tree;
+    this.tree = replica.tree;
   }
 
   /** For a listing that follows: tells it the hashes and authors. */
@@ -44,7 +54,15 @@ export class RecordApplier {
     }
   }
 
-  apply(record: JournalRecord): void {
+  /** `isReplay` is for a record that was written while this device was not following. */
+  apply(record: JournalRecord, isReplay = false): void {
+    const { notes } = this.replica.state;
+    if (record.deviceId === notes.deviceId && !this.isOurs(record)) {
+      // It was made by a later self of this device, or by a copy of it: from now on another device.
+      notes.deviceId = newId();
+      const since = record.number - 1;
+      if (isReplay) notes.recovery = joinRecoveries(notes.recovery, { doubtsDeletes: true, doubtsEdits: false, since });
+    }
     const results = new Map(record.results.map((result) => [result.path, result]));
     for (const change of record.changes) {
       const result = results.get(change.path);
@@ -56,6 +74,11 @@ export class RecordApplier {
     }
   }
 
+  /** The device's id does not prove it, as a copy of the device has that too. */
+  private isOurs({ id }: JournalRecord): boolean {
+    return this.replica.root.seal?.hasMade(id) ?? false;
+  }
+
   private doubt(change: Change): void {
     this.doubts.paths.add(change.path);
     if (change.do === 'move') this.doubts.paths.add(change.from);
@@ -64,7 +87,7 @@ export class RecordApplier {
   private folderOf(path: string): Item | undefined {
     const folder = this.tree.find(splitPath(path)[0]);
     if (folder && this.tree.isFolderOn(folder, 'server')) return folder;
-    if (!this.shared.rules.ignoresWithAncestors(path, false)) this.doubts.paths.add(path);
+    if (!this.replica.rules.ignoresWithAncestors(path, false)) this.doubts.paths.add(path);
     return undefined;
   }
 
@@ -88,14 +111,20 @@ export class RecordApplier {
 
   private put(change: ChangeOf<'put'>, record: JournalRecord, result: StatRecord): void {
     const isIntact = result.kind === 'folder' || isAsPut(change, result);
+    const replaced = this.tree.find(change.path)?.server;
     const item = this.enter(result, isIntact ? change.hash : undefined, record.device);
+    const origin = replaced && !item?.base ? this.movedFrom.get(replaced) : undefined;
+    if (origin?.base && item?.server) {
+      // Renamed and then edited: the rename is still to be repeated here, and is recognised by the inode.
+      this.movedFrom.set(item.server, origin);
+      this.tree.amendBase(origin, { server: { ...origin.base.server, inode: item.server.inode } });
+    }
     if (item?.base?.removal) this.tree.amendBase(item, { removal: undefined });
     if (!item?.server || !isIntact) return;
-    if (record.deviceId === this.deviceId && change.source) {
+    if (this.isOurs(record) && change.source) {
       // This is the only place where an upload becomes an agreement, so one that we did not live to see counts too.
-      const { kind, name } = item.server;
-      const { size, mtime, mode, hash, source } = change;
-      const sent: Entry = { kind, name, size, mtime, ctime: 0, mode, inode: source[0], hash, born: source[1] };
+      const sent = sentEntry(change, item.server);
+      const { kind, mtime, mode, hash } = sent;
       const { local } = item;
       const isStillHere =
         local?.kind === kind &&
@@ -124,14 +153,17 @@ export class RecordApplier {
     if (record.isWhole) this.tree.clear(item, 'server');
     else this.doubt(change);
     // Gone from both sides, it is forgotten at once, before a move can carry its agreement elsewhere.
-    if (record.isWhole && agreed === item && !item.local && record.deviceId === this.deviceId)
-      this.tree.setBase(item, undefined);
+    if (record.isWhole && agreed === item && !item.local && this.isOurs(record)) this.tree.setBase(item, undefined);
     else if (record.isWhole || item.local)
       this.tree.amendBase(agreed, { removal: 'removed', archived, deletedOn: undefined });
   }
 
   private move(change: ChangeOf<'move'>, record: JournalRecord, result: StatRecord): void {
+    // After a gap, the lasting record gives all moves in their order.
+    if (!this.replica.state.notes.gapAfter)
+      this.replica.choices.followMove(composed(change.from), composed(change.path));
     const from = this.tree.find(change.from);
+    const agreed = from && this.agreedItemOf(from);
     const moved = from?.server?.inode === result.inode ? from.server : undefined;
     const isIntact = moved?.size === result.size && moved.mtime === result.mtime;
     const to = this.enter(result, isIntact ? moved.hash : undefined, moved?.author);
@@ -139,18 +171,18 @@ export class RecordApplier {
     this.view.noteNews(change.path);
     // Other ignore rules may apply in the new place.
     if (to?.server?.kind === 'folder') this.doubts.folders.add(to);
-    if (!from) return;
+    if (!from || !agreed) return;
     if (!moved) this.doubt(change);
     if (to?.server && moved) {
-      this.movedFrom.set(to.server, this.agreedItemOf(from));
+      this.movedFrom.set(to.server, agreed);
       from.forEach((item) => item.base && item.server && this.movedFrom.set(item.server, item));
       this.tree.relocate(from, to, 'server', to.server);
     } else if (moved) {
       this.tree.clear(from, 'server');
     }
-    const isOurs = record.deviceId === this.deviceId;
+    const isOurs = this.isOurs(record);
     if (isOurs && change.repeats && to && moved) this.tree.relocateBase(from, to);
     else if (isOurs && !change.repeats) this.tree.forget(from);
-    else this.tree.amendBase(from, { removal: 'moved' });
+    else this.tree.amendBase(agreed, { removal: 'moved' });
   }
 }

@@ -1,7 +1,7 @@
-import { randomBytes } from 'node:crypto';
 import { here, quote } from '../../server/quote.ts';
 import { asDescribed } from '../../server/stat-records.ts';
-import { versionName, type VersionKind } from '../history/versions.ts';
+import type { Dating } from '../history/dating.ts';
+import { versionName, versionSuffix, type VersionKind } from '../history/versions.ts';
 import { FLUSH_SINGLY_UP_TO } from '../local/flush.ts';
 import { childPath, type Entry, type Item } from '../plan/tree.ts';
 import type { Change } from './journal.ts';
@@ -41,7 +41,7 @@ export function setMtime(mtime: number): string {
 export class CommitScript {
   readonly changes: Change[] = [];
   private readonly expected = new Map<string, Entry | undefined>();
-  private readonly suffix = randomBytes(2).toString('hex');
+  private readonly suffix: string;
   private readonly realFolders = new Set<Item>();
   private readonly newFolders = new Set<Item>();
   private readonly historyFolders = new Set<string>();
@@ -50,7 +50,9 @@ export class CommitScript {
   /** Commands in order, each with the names that follow it as arguments. */
   private readonly commands = new Map<string, string[]>();
 
-  constructor(private readonly serverTime: number) {}
+  constructor(readonly dating: Dating) {
+    this.suffix = versionSuffix(dating.keepFrom);
+  }
 
   put(batch: string, { item, entry, staged, conflictName, isLocal, content }: Put): void {
     const path = item.pathOn('server');
@@ -68,7 +70,12 @@ export class CommitScript {
     this.expect(top);
     for (const each of missing.toReversed()) this.announceFolder(each, isLocal);
     if (entry.kind === 'folder') this.announceFolder(item, isLocal);
-    else this.announce(path, entry, isLocal, { replaces: old?.hash, content: content?.toString('base64') });
+    else
+      this.announce(path, entry, isLocal, {
+        replaces: old?.hash,
+        isNew: !old || undefined,
+        content: content?.toString('base64'),
+      });
     if (!isFirstForTop) return;
 
     const from = inStaging(batch, stagedFolder);
@@ -79,7 +86,7 @@ export class CommitScript {
     else {
       const copy = childPath(folder, conflictName);
       this.expected.set(copy, undefined);
-      this.announce(copy, old, false, {});
+      this.announce(copy, old, false, { isNew: true });
       this.run(`replace_one ${from}/${quote(name)} ${inRoot(folder)} ${here(name)} ${inRoot(copy)}`);
     }
   }
@@ -89,7 +96,7 @@ export class CommitScript {
     const [folder, name] = splitPath(path);
     this.expect(item);
     this.results.add(path);
-    this.changes.push({ do: 'remove', path, replaces: old.hash });
+    this.changes.push({ do: 'remove', path, replaces: old.hash, isFolder: old.kind === 'folder' || undefined });
     if (old.kind === 'folder') this.run('remove_folders', path);
     else this.run(`add ${inRoot(folder)} ${this.historyFor(folder, old, 'removed')}`, name);
   }
@@ -151,6 +158,7 @@ export class CommitScript {
       ([command, names]) => `cd "$root" && ${[command, ...names.map(here)].join(' ')} || outcome=partial`,
     );
     const toFlush = [
+      '"$root/$seal"',
       '"$store/head"',
       '"$store/journal"',
       ...[...this.changedFolders].map(here),
@@ -190,14 +198,16 @@ flush_changes() { ${toFlush.length > FLUSH_SINGLY_UP_TO ? 'flush_disk_of "$store
     this.newFolders.add(folder);
     const entry = folder.local?.kind === 'folder' ? folder.local : undefined;
     const path = folder.pathOn('server');
-    this.announce(path, entry ?? { size: 0, mtime: 0, mode: 0o755, inode: 0 }, isLocal && entry !== undefined, {});
+    this.announce(path, entry ?? { size: 0, mtime: 0, mode: 0o755, inode: 0 }, isLocal && entry !== undefined, {
+      isNew: true,
+    });
   }
 
   private announce(
     path: string,
     { size, mtime, mode, hash, inode, born }: Pick<Entry, 'size' | 'mtime' | 'mode' | 'hash' | 'inode' | 'born'>,
     isLocal: boolean,
-    more: { replaces?: string; content?: string },
+    more: { replaces?: string; isNew?: boolean; content?: string },
   ): void {
     this.results.add(path);
     this.changes.push({
@@ -213,7 +223,7 @@ flush_changes() { ${toFlush.length > FLUSH_SINGLY_UP_TO ? 'flush_disk_of "$store
   }
 
   private historyFor(folder: string, old: Entry, kind: VersionKind): string {
-    const version = versionName(this.serverTime, this.suffix, kind, old.author ?? UNKNOWN_AUTHOR);
+    const version = versionName(this.dating.time, this.suffix, kind, old.author ?? UNKNOWN_AUTHOR);
     const word = `"$store"/history/${quote(childPath(version, folder))}`;
     this.historyFolders.add(word);
     return word;

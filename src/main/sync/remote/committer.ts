@@ -2,10 +2,14 @@ import { randomBytes } from 'node:crypto';
 import { quote } from '../../server/quote.ts';
 import type { Server } from '../../server/server.ts';
 import { parseStatRecords } from '../../server/stat-records.ts';
+import { dateCommit } from '../history/dating.ts';
+import type { LocalRoot } from '../local/root.ts';
+import type { Notes } from '../state.ts';
 import { CommitScript } from './commit-script.ts';
 import type { Follower } from './follower.ts';
 import type { Header } from './journal.ts';
 import type { ServerView } from './server-view.ts';
+import { clocksOf } from './store-notes.ts';
 
 const MAX_REFUSALS = 8;
 const FULL_BELOW_BYTES = 1_000_000;
@@ -38,7 +42,7 @@ export class Committer {
     private readonly server: Server,
     private readonly view: ServerView,
     private readonly follower: Follower,
-    private readonly author: Pick<Header, 'device' | 'deviceId'>,
+    private readonly author: { device: string; notes: Notes; root: LocalRoot },
     private readonly onWaiting: () => void,
   ) {}
 
@@ -50,15 +54,19 @@ export class Committer {
 
   private async commitNow(commit: Commit): Promise<CommitResult> {
     try {
+      const { device, notes, root } = this.author;
+      const id = randomBytes(6).toString('hex');
       for (let refusals = 0; refusals < MAX_REFUSALS;) {
-        const script = new CommitScript(this.server.now());
+        const script = new CommitScript(dateCommit(clocksOf(this.server), notes.cursor));
         const preparation = commit.write(script);
         if (script.changes.length === 0) return { outcome: 'empty', errors: '' };
-        const header: Header = { id: randomBytes(6).toString('hex'), ...this.author, changes: script.changes };
+        const header: Header = { id, ...script.dating, device, deviceId: notes.deviceId, changes: script.changes };
+        root.verify();
+        root.seal?.noteCommit(id);
         const { output, errors } = await this.server.run(this.wholeScript(script, header, preparation, commit.staging));
         const [answer, number, outcome] = output.toString('latin1', 0, output.indexOf('\n')).split(' ');
         if (answer === 'busy') {
-          this.waitingSince ??= Date.now();
+          this.waitingSince ??= performance.now();
           this.onWaiting();
           continue;
         }
@@ -89,14 +97,18 @@ export class Committer {
 
   private wholeScript(script: CommitScript, header: Header, preparation: Preparation | void, staging?: string): string {
     const folders = [...script.foldersToMake, ...(preparation?.folders ?? [])];
+    const hasContents = header.changes.some((change) => change.do === 'put' && change.content !== undefined);
+    const lasting = hasContents
+      ? quote(JSON.stringify(header, (key, value) => (key === 'content' ? undefined : value)))
+      : '';
     const steps = [
       // Checked first, so that nothing is written to the mount point of a disk that is gone.
       '{ [ -f "$store/head" ] || { echo changed && false; }; }',
       ...(folders.length > 0 ? [`mkdir -p ${folders.join(' ')}`] : []),
       ...(preparation?.commands ?? []),
-      `commit ${quote(this.server.facts.epoch ?? '')} ${quote(JSON.stringify(header))}`,
+      `commit ${quote(this.server.facts.epoch ?? '')} ${quote(JSON.stringify(header))} ${lasting}`,
     ];
     const cleanUp = staging ? `\nif [ -n "$outcome" ]; then cd / && rm -rf ${staging}; fi` : '';
-    return `root_inode=${this.server.anchor?.inode} outcome=\n${script}\n${steps.join(' &&\n')}${cleanUp}`;
+    return `root_inode=${quote(this.server.anchor?.stamp.split('|')[0] ?? '')} outcome=\n${script}\n${steps.join(' &&\n')}${cleanUp}`;
   }
 }

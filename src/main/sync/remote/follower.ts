@@ -2,7 +2,7 @@ import { ProblemError } from '../../../shared/problem.ts';
 import { connectionLost } from '../../../shared/texts/connection.ts';
 import { serverFolderMissing } from '../../../shared/texts/sync.ts';
 import { quote } from '../../server/quote.ts';
-import type { Server } from '../../server/server.ts';
+import { lineageOf, type Server } from '../../server/server.ts';
 import type { Cursor, Notes } from '../state.ts';
 import type { RecordApplier } from './apply-record.ts';
 import { JournalReader, type JournalRecord } from './journal.ts';
@@ -18,6 +18,10 @@ interface Excerpt {
   head: number;
   journalBytes: number;
   records: JournalRecord[];
+}
+
+function cursorAt(record: JournalRecord | undefined): Cursor {
+  return { number: record?.number ?? 0, id: record?.id ?? '', time: record?.time, keepFrom: record?.keepFrom };
 }
 
 /** Applies each journal record once, in order, as soon as it is written. */
@@ -42,9 +46,9 @@ export class Follower {
     const atCursor = records.find((record) => record.number === cursor?.number);
     if (cursor && (head < cursor.number || (atCursor && cursor.id !== '' && atCursor.id !== cursor.id))) onRollback();
     for (const record of records) this.applier.describe(record);
-    if (this.notes.cursor) this.receive(records);
-    else this.notes.cursor = { number: records.at(-1)?.number ?? 0, id: records.at(-1)?.id ?? '' };
-    if (cursor && (this.notes.cursor?.number ?? 0) < head) this.listener.onGap();
+    if (this.notes.cursor) this.receive(records, true);
+    else this.notes.cursor = cursorAt(records.at(-1));
+    if (cursor && (this.notes.cursor?.number ?? 0) < head) this.noteGap();
 
     const { output, errors } = await (await opening).become(`follow_journal ${journalBytes}`);
     const reader = new JournalReader();
@@ -63,7 +67,7 @@ export class Follower {
     if ((this.notes.cursor?.number ?? 0) >= head) return;
     // A number without a record is a commit under way or, if it stays so, one that was killed.
     this.missing = { number: head, timesSeen: this.missing.number === head ? this.missing.timesSeen + 1 : 1 };
-    if (this.missing.timesSeen === 2) this.listener.onGap();
+    if (this.missing.timesSeen === 2) this.noteGap();
   }
 
   /** Whether this very record is the last one that the journal brought. */
@@ -79,18 +83,23 @@ export class Follower {
     this.listener.onRecords();
   }
 
-  private receive(records: readonly JournalRecord[]): void {
+  private receive(records: readonly JournalRecord[], isReplay = false): void {
     if (this.server.link.signal.aborted) return;
     for (const record of records) {
-      if (record.epoch !== this.server.facts.epoch) return this.reconnect();
+      if (lineageOf(record.epoch) !== lineageOf(this.server.facts.epoch)) return this.reconnect();
       const { number = 0, id = '' } = this.notes.cursor ?? {};
       if (record.number === number && id !== '' && record.id !== id) return this.reconnect();
       if (record.number <= number) continue;
-      if (record.number > number + 1) this.listener.onGap();
-      if (!this.appliedEarly.delete(record.number)) this.applier.apply(record);
-      this.notes.cursor = { number: record.number, id: record.id };
+      if (record.number > number + 1) this.noteGap();
+      if (!this.appliedEarly.delete(record.number)) this.applier.apply(record, isReplay);
+      this.notes.cursor = cursorAt(record);
     }
     if (records.length > 0) this.listener.onRecords();
+  }
+
+  private noteGap(): void {
+    this.notes.gapAfter ??= this.notes.cursor;
+    this.listener.onGap();
   }
 
   /** The store is not the one that this connection began with; a new connection finds out what that means. */

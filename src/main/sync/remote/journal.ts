@@ -20,21 +20,26 @@ const change = z.discriminatedUnion('do', [
     hash: hash.optional(),
     /** The content that went into history. */
     replaces: hash.optional(),
+    /** The name was free before. */
+    isNew: z.boolean().optional(),
     /** The inode and birth time of the file on the committing device, if it came from there. */
     source: z.tuple([z.number(), z.number()]).optional(),
     /** Base64, for a small file. */
     content: z.string().optional(),
   }),
   z.object({ do: z.literal('retouch'), path, hash: hash.optional() }),
-  z.object({ do: z.literal('remove'), path, replaces: hash.optional() }),
+  z.object({ do: z.literal('remove'), path, replaces: hash.optional(), isFolder: z.boolean().optional() }),
   /** `repeats` says that the committing device had already made the same move. */
   z.object({ do: z.literal('move'), from: path, path, repeats: z.boolean() }),
   /** Something changed here by other means. */
   z.object({ do: z.literal('look'), path }),
 ]);
 
-const header = z.object({
+export const header = z.object({
   id: z.string(),
+  /** See `Dating`. */
+  time: z.number().optional(),
+  keepFrom: z.number().optional(),
   deviceId: z.string(),
   device: z.string().transform((name) => tidyDeviceName(name) || 'server'),
   changes: z.array(change),

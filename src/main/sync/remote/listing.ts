@@ -38,7 +38,7 @@ function knownOrNew(tree: Tree, record: StatRecord): Sighting {
 
 /** Runs `walk` or `examine` in the server's folder. Throws unless what is missing from the result is really gone. */
 export async function readListing(server: Server, tree: Tree, command: string): Promise<Listing> {
-  const { output, errors } = await server.run(`in_root ${command}`);
+  const { output, errors } = await server.run(`must_be_sealed=${server.isOpen ? 'yes' : ''}; in_root ${command}`);
   const listing: Listing = new Map();
   const landmarks: StatRecord[] = [];
   const rootDevice = server.anchor?.device;

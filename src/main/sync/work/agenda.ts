@@ -3,7 +3,8 @@ import type { Step } from '../plan/planner.ts';
 import type { Item } from '../plan/tree.ts';
 import { type Lane, LANES } from './lanes.ts';
 
-const LONGEST_BACKOFF_MS = 300_000;
+/** These are checked before any transfer, so a retry costs little. Other problems wait up to five minutes. */
+const LONGEST_BACKOFF_MS: Record<string, number> = { 'disk-full': 20_000, 'database-in-use': 8000 };
 /** Trouble that usually passes by itself is shown only once it has persisted. */
 const TRANSIENT_CODES = ['keeps-changing', 'stuck'];
 const TRANSIENT_TRIES = 3;
@@ -16,13 +17,13 @@ export interface Failure {
 
 export type Queue = Map<Item, Step>;
 
-/** Where each unfinished item is: waiting for its time, queued in a lane, held for the user, or in a job. */
+/** Where each unfinished item is: waiting for its time, queued, held for the user, or in a job. */
 export class Agenda {
   /** Every item with something left to do. */
   readonly pending = new Set<Item>();
   readonly busy = new Set<Item>();
   readonly queues = new Map<Lane, Queue>(Object.values(LANES).map((lane) => [lane, new Map()]));
-  /** Removals that the deletion guard has not let through. */
+  /** Deletions that the gate has not judged yet. */
   readonly unreviewed: Queue = new Map();
   /** Removals that wait until no look at the server is under way. */
   readonly untilLooked = new Set<Item>();
@@ -36,12 +37,12 @@ export class Agenda {
 
   /** Whether anything will happen without the user, failures that are due for a retry aside. */
   get hasWork(): boolean {
-    return this.busy.size + this.settling.size + this.untilLooked.size > 0 || this.queueOf.size > this.unreviewed.size;
+    return this.busy.size + this.settling.size + this.untilLooked.size + this.queueOf.size > 0;
   }
 
   hasWorkIn(scope: (item: Item) => boolean): boolean {
     for (const items of [this.busy, this.settling, this.untilLooked, this.queueOf.keys()]) {
-      for (const item of items) if (!this.unreviewed.has(item) && scope(item)) return true;
+      for (const item of items) if (scope(item)) return true;
     }
     return false;
   }
@@ -71,7 +72,7 @@ export class Agenda {
     const failure = this.failures.get(item);
     if (!failure || !isWorthShowing(failure)) this.settling.add(item);
     // Longer waits share their timers.
-    const at = until - Date.now() > 50 ? Math.ceil(until / 25) * 25 : Math.ceil(until);
+    const at = until - performance.now() > 50 ? Math.ceil(until / 25) * 25 : Math.ceil(until);
     let alarm = this.alarms.get(at);
     if (!alarm) {
       const items = new Set<Item>();
@@ -79,14 +80,15 @@ export class Agenda {
         this.alarms.delete(at);
         this.onDue(items);
       };
-      this.alarms.set(at, (alarm = { items, timer: setTimeout(ring, at - Date.now() + 1) }));
+      this.alarms.set(at, (alarm = { items, timer: setTimeout(ring, at - performance.now() + 1) }));
     }
     alarm.items.add(item);
   }
 
   fail(item: Item, problem: Problem): Failure {
     const count = (this.failures.get(item)?.count ?? 0) + 1;
-    const failure = { problem, count, retryAt: Date.now() + Math.min(250 * 2 ** count, LONGEST_BACKOFF_MS) };
+    const longest = LONGEST_BACKOFF_MS[problem.code] ?? 300_000;
+    const failure = { problem, count, retryAt: performance.now() + Math.min(250 * 2 ** count, longest) };
     this.failures.set(item, failure);
     return failure;
   }

@@ -3,6 +3,7 @@ import type { Activity, Transfer } from '../../../shared/control/sync.ts';
 import type { Problem } from '../../../shared/problem.ts';
 import type { Server } from '../../server/server.ts';
 import type { Throttle } from '../../server/throttle.ts';
+import type { GitIndexes } from '../git/indexes.ts';
 import type { Editor } from '../local/editor.ts';
 import type { LocalRoot } from '../local/root.ts';
 import type { Scanner } from '../local/scanner.ts';
@@ -10,6 +11,8 @@ import type { Step } from '../plan/planner.ts';
 import type { Entry, Item, Tree } from '../plan/tree.ts';
 import type { Committer } from '../remote/committer.ts';
 import type { ServerView } from '../remote/server-view.ts';
+import type { Notes } from '../state.ts';
+import type { Room } from './room.ts';
 
 export type StepOf<Kind extends Step['do']> = Extract<Step, { do: Kind }>;
 
@@ -21,6 +24,10 @@ export interface Task<S extends Step = Step> {
   readonly server: Entry | undefined;
   /** Set by the job if the step cannot be done. A task that is merely outdated is planned again. */
   problem?: Problem;
+  /** What a large file takes on its disk, which is less than its size if it has holes. */
+  bytesOnDisk?: number;
+  /** Set by the job if the file grew while it was being sent. */
+  isGrowing?: boolean;
 }
 
 export type Happening = Omit<Activity, 'time'>;
@@ -46,15 +53,35 @@ export interface Context {
   view: ServerView;
   committer: Committer;
   device: string;
-  deviceId: string;
+  notes: Pick<Notes, 'deviceId'>;
+  gitIndexes: GitIndexes;
+  room: Room;
   throttles: Record<'up' | 'down', Throttle>;
   reporter: Reporter;
   /** Settles when the last upload of small files that was started is off the wire. */
   lastBatchSent?: Promise<unknown>;
 }
 
-/** `releaseLane` lets the next job of its kind start while this one finishes. */
-export type Job<S extends Step> = (context: Context, tasks: Task<S>[], releaseLane: () => void) => Promise<void>;
+export interface JobControl {
+  /** Lets the next job of its kind start while this one finishes. */
+  releaseLane(): void;
+  /** Aborts when the job's work is no longer wanted. It then changes nothing more. */
+  cancel: AbortSignal;
+}
+
+export type Job<S extends Step> = (context: Context, tasks: Task<S>[], control: JobControl) => Promise<void>;
+
+/** rsync is silent while it reads an old version, and some kinds send no sign of life meanwhile. */
+const SLOW_DISK_BYTES_PER_MS = 20_000;
+
+/** What rsync must be told about these files. */
+export function transferTraits(files: { task: Task; entry: Entry }[]): { hasHoles: boolean; graceMs: number } {
+  const changed = files.filter(({ task }) => task.local && task.server);
+  return {
+    hasHoles: files.some(({ task, entry }) => (task.bytesOnDisk ?? Infinity) < 0.9 * entry.size),
+    graceMs: changed.reduce((sum, { entry }) => sum + entry.size, 0) / SLOW_DISK_BYTES_PER_MS,
+  };
+}
 
 export function describeTransfer(
   direction: Transfer['direction'],

@@ -1,17 +1,20 @@
 import * as fs from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { noRoom } from '../../../shared/texts/sync-safety.ts';
 import * as texts from '../../../shared/texts/sync.ts';
+import { here } from '../../server/quote.ts';
 import type { RsyncResult } from '../../server/rsync.ts';
 import { entryOf, statOf } from '../local/disk.ts';
 import { flush } from '../local/flush.ts';
-import { hashLarge, hashOf, readAndLook } from '../local/hashing.ts';
+import { hashAnySize, hashOf } from '../local/hashing.ts';
 import { inSeconds, setMode } from '../local/editor.ts';
 import type { Item } from '../plan/tree.ts';
 import { forEachInSlices, timeSlices } from '../time-slices.ts';
-import { type Context, describeTransfer, flushingMeanwhile, type Job, type StepOf } from './context.ts';
+import { type Context, describeTransfer, flushingMeanwhile, type Job, type StepOf, transferTraits } from './context.ts';
 import { identifyOnServer, isLarge } from './identify.ts';
 import { type Download, install } from './install.ts';
+import { resumeName } from './resuming.ts';
 
 async function installOrFail(
   context: Context,
@@ -28,18 +31,41 @@ async function installOrFail(
   }
 }
 
-/** Folders, and small files whose content came with the journal. */
+/** Links do not go through rsync: the one of macOS cannot send a link that leads nowhere. */
+async function readLinks({ server, view }: Context, links: Download[]): Promise<void> {
+  if (links.length === 0) return;
+  const { output } = await server.run(
+    `cd "$root" && read_links ${links.map(({ item }) => here(item.pathOn('server'))).join(' ')}`,
+  );
+  await view.confirm(links);
+  const targets = output.toString('latin1').split('\0');
+  links.forEach(({ task, item, entry }, index) => {
+    const content = Buffer.from(targets[index] ?? '', 'latin1');
+    if (item.server !== entry) return;
+    if (content.length > 0) Object.assign(entry, { content, hash: hashOf(content) });
+    else task.problem = texts.unreadable(item.path, 'server', 'EACCES');
+  });
+}
+
+/** Folders, links, and small files whose content came with the journal. */
 export const downloadInline: Job<StepOf<'copy'>> = async (context, tasks) => {
   const downloads = tasks.flatMap((task): Download[] =>
     task.server ? [{ task, item: task.item, entry: task.server, staged: context.editor.newStagingName() }] : [],
   );
   await installOrFail(context, downloads, undefined, async () => {
+    await readLinks(
+      context,
+      downloads.filter(({ entry }) => entry.kind === 'link' && !entry.content),
+    );
     await forEachInSlices(downloads, (download) => {
       const { entry, staged } = download;
       if (!entry.content) return;
-      fs.writeFileSync(staged, entry.content, { mode: entry.mode });
-      setMode(staged, entry.mode);
-      fs.utimesSync(staged, new Date(), inSeconds(entry.mtime));
+      if (entry.kind === 'link') fs.symlinkSync(entry.content, staged);
+      else {
+        fs.writeFileSync(staged, entry.content, { mode: entry.mode });
+        setMode(staged, entry.mode);
+      }
+      fs.lutimesSync(staged, new Date(), inSeconds(entry.mtime));
       download.copy = entryOf(entry.name, fs.lstatSync(staged));
       if (download.copy) download.copy.hash = entry.hash;
     });
@@ -100,9 +126,7 @@ async function verify(
     const { entry, task, copy, staged } = download;
     if (copy && outcome === 'whole' && entry.hash) copy.hash = entry.hash;
     else if (copy) {
-      copy.hash = isLarge(entry)
-        ? await hashLarge(staged, entry.size, context.server.link.signal)
-        : hashOf(readAndLook(staged, entry).content);
+      copy.hash = await hashAnySize(staged, entry, context.server.link.signal);
       if (outcome === 'whole') entry.hash = copy.hash;
       await breathe();
     }
@@ -133,13 +157,11 @@ function namesToRequest({ tree }: Context, downloads: Download[]): string[] {
   return [...new Set(downloads.map(nameOf))];
 }
 
-export const downloadWithRsync: Job<StepOf<'copy'>> = async (context, tasks, releaseLane) => {
+export const downloadWithRsync: Job<StepOf<'copy'>> = async (context, tasks, { releaseLane, cancel }) => {
   const { root, editor, server } = context;
   const firstPath = tasks[0]?.item.pathOn('server') ?? '';
   const resumes = tasks.length === 1 && isLarge(tasks[0]?.server);
-  const top = resumes
-    ? join(editor.staging, `resume-${hashOf(Buffer.from(firstPath)).slice(0, 16)}`)
-    : editor.newStagingName();
+  const top = resumes ? join(editor.staging, resumeName(firstPath)) : editor.newStagingName();
   const batch = resumes ? join(top, 'attempt') : top;
   const downloads = tasks.flatMap((task) =>
     task.server
@@ -153,6 +175,7 @@ export const downloadWithRsync: Job<StepOf<'copy'>> = async (context, tasks, rel
       ...(tasks.some((task) => task.local?.kind === 'file') ? [root.path] : []),
     ];
     fs.mkdirSync(batch, { recursive: true });
+    const diskFull = new AbortController();
     const transfer = context.reporter.transfer(describeTransfer('down', downloads), (onBytes) =>
       server.rsync({
         direction: 'down',
@@ -164,12 +187,20 @@ export const downloadWithRsync: Job<StepOf<'copy'>> = async (context, tasks, rel
         bases,
         throttle: context.throttles.down,
         onBytes,
+        cancel: AbortSignal.any([cancel, diskFull.signal]),
+        ...transferTraits(downloads),
       }),
     );
-    const result = await (resumes
-      ? flushingMeanwhile(transfer, () => flush([join(batch, firstPath)], batch))
-      : transfer);
+    const lookAfter = async (): Promise<void> => {
+      await flush([join(batch, firstPath)], batch);
+      // Something else may be filling the disk too.
+      if ((await context.room.measure('local')) < 0) diskFull.abort();
+    };
+    const result = await (resumes ? flushingMeanwhile(transfer, lookAfter) : transfer);
     releaseLane();
+    for (const { task, item, entry } of diskFull.signal.aborted ? downloads : [])
+      task.problem = noRoom(item.path, 'local', entry.size);
+    if (cancel.aborted || diskFull.signal.aborted) return [];
     return verify(context, downloads, batch, result);
   });
   if (!resumes || tasks[0]?.item.base?.server === tasks[0]?.server) await rm(top, { recursive: true, force: true });

@@ -22,13 +22,18 @@ export function readLocal({ scanner }: Pick<Context, 'scanner'>, task: Task): Bu
   }
 }
 
-export async function hashLargeLocal({ root, scanner, server }: Context, task: Task): Promise<void> {
+export async function hashLargeLocal(
+  { root, scanner, server }: Context,
+  task: Task,
+  cancel: AbortSignal,
+): Promise<void> {
   const { item, local } = task;
   if (!local || local.hash) return;
   try {
-    const hash = await hashLarge(root.fileOf(item), local.size, server.link.signal);
-    if (root.shows(item, local)) local.hash = hash;
-    else scanner.doubt(item);
+    const hash = await hashLarge(root.fileOf(item), local.size, AbortSignal.any([server.link.signal, cancel]));
+    if (!root.shows(item, local)) return scanner.doubt(item);
+    local.hash = hash;
+    scanner.proofs.noteHashed(item, local);
   } catch (error) {
     server.link.signal.throwIfAborted();
     scanner.doubt(item);
@@ -40,8 +45,8 @@ export function isLarge(entry: Entry | undefined): boolean {
   return entry?.kind === 'file' && entry.size > LARGE_FILE_BYTES;
 }
 
-export const identifyLocally: Job<StepOf<'identify'>> = async (context, tasks) => {
-  for (const task of tasks) await hashLargeLocal(context, task);
+export const identifyLocally: Job<StepOf<'identify'>> = async (context, tasks, { cancel }) => {
+  for (const task of tasks) await hashLargeLocal(context, task, cancel);
 };
 
 /** The hashes of files under `folder` (a word for sh) on the server. Unreadable ones are left out. */

@@ -1,9 +1,9 @@
-import { dirname, join } from 'node:path';
 import { messageOf } from '../../../shared/problem.ts';
 import * as texts from '../../../shared/texts/sync.ts';
+import { isLockedByGit, meetInRepository } from '../git/conflicts.ts';
 import { flush } from '../local/flush.ts';
-import { type Keeping, Outdated } from '../local/editor.ts';
-import { conflictName } from '../plan/conflict-names.ts';
+import type { Keeping } from '../local/editor.ts';
+import { Outdated } from '../local/renaming.ts';
 import type { Entry, Item } from '../plan/tree.ts';
 import { UNKNOWN_AUTHOR } from '../remote/commit-script.ts';
 import { forEachInSlices } from '../time-slices.ts';
@@ -36,16 +36,18 @@ export function keepingFor({ base }: Item, kind: 'replaced' | 'removed'): Keepin
 }
 
 /** Returns what the name then shows. */
-function placeOne(context: Context, { task, item, staged, copy }: Download): Entry | undefined {
-  const { editor, scanner, reporter, device } = context;
+function placeOne(context: Context, { task, item, entry, staged, copy }: Download): Entry | undefined {
+  const { editor, tree, root, device } = context;
   editor.makeFolder(copy ? item.parent : item);
   if (!copy) return undefined;
+  if (isLockedByGit(context, item)) throw new Outdated();
   if (!task.step.conflict) return editor.place(item, staged, copy, task.local, keepingFor(item, 'replaced'));
-  const name = conflictName(item, device, new Date());
-  const local = editor.place(item, staged, copy, task.local, { as: 'sibling', name });
-  scanner.hint(join(dirname(item.pathOn('local')), name));
-  reporter.conflict(item.path, name);
-  return local;
+  if (item.local !== task.local || !root.showsFolder(item.parent) || !root.shows(item, task.local))
+    throw new Outdated();
+  const outcome = meetInRepository(context, item, staged) ?? 'keep both';
+  if (outcome === 'keep ours') return void tree.amendBase(item, { server: entry });
+  const keeping: Keeping = outcome === 'keep both' ? { as: 'conflict' } : { as: 'replaced', author: device };
+  return editor.place(item, staged, copy, task.local, keeping);
 }
 
 /** The downloads below each folder that is new here and not inside another such. */

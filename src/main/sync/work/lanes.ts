@@ -6,6 +6,7 @@ import { downloadInline, downloadWithRsync } from './download.ts';
 import { identifyLocally, identifyOnServer, isLarge } from './identify.ts';
 import { rearrangeLocally, rearrangeServer } from './rearrange.ts';
 import { INLINE_BYTES, INLINE_FILES, uploadInline } from './upload.ts';
+import { uploadFrozen } from './upload-frozen.ts';
 import { uploadWithRsync } from './upload-rsync.ts';
 
 export interface Lane {
@@ -29,6 +30,8 @@ export const LANES = {
   downloadInline: { job: downloadInline, files: 2000, bytes: Infinity },
   rearrangeServer: { job: rearrangeServer, files: 500, bytes: Infinity },
   rearrangeLocally: { job: rearrangeLocally, files: 2000, bytes: Infinity },
+  uploadLinks: { job: uploadInline, files: 200, bytes: Infinity },
+  uploadFrozen: { job: uploadFrozen, files: 1, bytes: Infinity },
   uploadBatch,
   downloadBatch: { job: downloadWithRsync, files: 2500, bytes: 32 * MB },
   uploadLarge: { job: uploadWithRsync, files: 32, bytes: 128 * MB, pacedBy: 'up' },
@@ -39,12 +42,14 @@ export const LANES = {
 
 export function laneFor(item: Item, step: Extract<Step, { on: Side }>): Lane {
   const toServer = step.on === 'server';
+  if (item.local?.journal && step.do === (toServer ? 'copy' : 'identify')) return LANES.uploadFrozen;
   if (step.do === 'identify') return toServer ? LANES.identifyOnServer : LANES.identifyLocally;
   if (step.do !== 'copy') return toServer ? LANES.rearrangeServer : LANES.rearrangeLocally;
   const source = item[opposite(step.on)];
   if (isLarge(source)) return toServer ? LANES.uploadLarge : LANES.downloadLarge;
-  if (!toServer) return source?.kind === 'folder' || source?.content ? LANES.downloadInline : LANES.downloadBatch;
-  return source?.kind === 'link' || weightOf(item, step) > INLINE_BYTES ? LANES.uploadBatch : LANES.uploadInline;
+  if (!toServer) return source?.kind !== 'file' || source.content ? LANES.downloadInline : LANES.downloadBatch;
+  if (source?.kind === 'link') return LANES.uploadLinks;
+  return weightOf(item, step) > INLINE_BYTES ? LANES.uploadBatch : LANES.uploadInline;
 }
 
 export function weightOf(item: Item, step: Step): number {

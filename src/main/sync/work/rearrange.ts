@@ -2,6 +2,7 @@ import { transferFailed } from '../../../shared/texts/sync.ts';
 import { codeOf } from '../local/disk.ts';
 import { flush } from '../local/flush.ts';
 import { conflictName } from '../plan/conflict-names.ts';
+import { isJournal } from '../plan/databases.ts';
 import { childPath, type Entry, type Item, opposite, type Side } from '../plan/tree.ts';
 import { type CommitScript, UNKNOWN_AUTHOR } from '../remote/commit-script.ts';
 import { forEachInSlices } from '../time-slices.ts';
@@ -58,7 +59,7 @@ export const rearrangeServer: Job<Rearrangement> = async (context, tasks) => {
     isStillPlanned(task) &&
     (task.step.do === 'move'
       ? task.step.from.server === sources.get(task.item)
-      : task.step.do !== 'remove' || isGoneLocally(context, task));
+      : task.step.do !== 'remove' || isJournal(task.item) || isGoneLocally(context, task));
 
   let going = tasks;
   const { outcome, errors } = await context.committer.commit({

@@ -1,31 +1,31 @@
+import type { Problem } from '../../../shared/problem.ts';
+import { journalOnServer } from '../../../shared/texts/sync-safety.ts';
 import * as texts from '../../../shared/texts/sync.ts';
-import type { Log } from '../../platform/feature.ts';
-import { reviewDeletions } from '../plan/deletion-guard.ts';
 import { IGNORE_FILE } from '../plan/ignore-rules.ts';
 import { Moves } from '../plan/moves.ts';
-import type { Observing } from '../plan/observer.ts';
-import { isStale, readyAt } from '../plan/patience.ts';
+import { isStale, readyAt, restlessWait } from '../plan/patience.ts';
 import { plan, type Policy, type Step } from '../plan/planner.ts';
-import type { Agreement, Item, Side } from '../plan/tree.ts';
-import type { Notes } from '../state.ts';
+import { type Item, type Side } from '../plan/tree.ts';
 import { forEachInSlices } from '../time-slices.ts';
 import { Agenda } from './agenda.ts';
 import type { Context, Task } from './context.ts';
+import { DeletionGate, type GateHost } from './deletion-gate.ts';
 import { isLarge, readLocal } from './identify.ts';
-import { BatchBudget, type Lane, laneFor } from './lanes.ts';
+import { BatchBudget, type Lane, laneFor, LANES } from './lanes.ts';
+import { spareOpenDatabases } from './open-databases.ts';
 
 const FEW_BLOCKED = 200;
 
-export interface SchedulerHost {
-  shared: Observing;
-  notes: Notes;
-  log: Log;
+export interface SchedulerHost extends GateHost {
   deletions(): Policy['deletions'];
-  /** Asks for another round of scan, plan and dispatch. */
-  wake(): void;
-  /** A job hit something that ends the session. */
-  abort(error: unknown): void;
+  onProblem(problem: Problem): void;
   onLeftOnServer(item: Item): void;
+  onRenamedTwice(item: Item): void;
+}
+
+interface RunningJob {
+  tasks: Task[];
+  cancel: AbortController;
 }
 
 function taskFor(item: Item, step: Step): Task {
@@ -38,10 +38,14 @@ export class Scheduler {
   /** Items outside it are left as they are. */
   scope: (item: Item) => boolean = () => true;
   private readonly moves = new Moves();
-  private readonly reviewed = new WeakSet<Agreement>();
+  /** Files that grow too steadily to be sent from where they lie, and since when each has gone unsent. */
+  readonly restless = new Map<Item, number>();
+  /** Whether a transfer has ended that may have left something to resume. */
+  mayHaveLeftovers = true;
+  private readonly gate: DeletionGate;
   private readonly busyLanes = new Set<Lane>();
-  private readonly jobs = new Set<Promise<void>>();
-  private readonly outOfScope = new Set<Item>();
+  private readonly jobs = new Map<RunningJob, Promise<void>>();
+  readonly outOfScope = new Set<Item>();
   /** Items that wait for others. They are not told when those are done, but planned again after any change. */
   private readonly blocked = new Set<Item>();
   private blockedMayBeFree = false;
@@ -54,6 +58,7 @@ export class Scheduler {
       for (const item of items) if (this.agenda.pending.has(item)) context.tree.unplanned.add(item);
       host.wake();
     });
+    this.gate = new DeletionGate(context, this.agenda, this.moves, host);
   }
 
   async planChanges(): Promise<void> {
@@ -81,7 +86,9 @@ export class Scheduler {
   }
 
   dispatch(): void {
-    this.reviewDeletions();
+    const policy = this.policy();
+    this.gate.review((item) => plan(item, policy));
+    this.cancelJobs((tasks) => tasks.every(isOutdatedDownload));
     // New ignore rules come first, or we might upload what they are meant to keep here.
     const rules = this.context.tree.root.children?.get(IGNORE_FILE);
     const awaitsRules =
@@ -99,19 +106,31 @@ export class Scheduler {
     }
   }
 
+  /** Stops the transfers of whatever has come to be ignored. The rest of such a batch is planned again. */
+  cancelIgnored(): void {
+    const { rules } = this.host.shared;
+    this.cancelJobs((tasks) => tasks.some(({ item }) => rules.ignoresWithAncestors(item.path, false)));
+  }
+
   /** Waits for jobs to end, which they do soon after the link has closed, and leaves unfinished items unplanned. */
   async close(): Promise<void> {
-    await Promise.all(this.jobs);
+    await Promise.all([...this.jobs.values(), this.gate.tracing]);
     this.agenda.close();
     for (const item of [...this.agenda.pending, ...this.blocked, ...this.outOfScope])
       this.context.tree.unplanned.add(item);
   }
 
+  private cancelJobs(isUnwanted: (tasks: Task[]) => boolean): void {
+    for (const { tasks, cancel } of this.jobs.keys())
+      if (tasks[0]?.step.do === 'copy' && isUnwanted(tasks)) cancel.abort();
+  }
+
   private policy(): Policy {
-    const { tree, root, server } = this.context;
+    const { tree, root, server, device } = this.context;
     const isCaseBlind = (side: Side): boolean => (side === 'local' ? root.caseBlind : Boolean(server.facts.caseBlind));
     return {
       deletions: this.host.deletions(),
+      device,
       moves: this.moves,
       twinsOn: (item, side) => (isCaseBlind(side) ? tree.twinsOf(item) : []),
     };
@@ -122,23 +141,32 @@ export class Scheduler {
     if (agenda.busy.has(item)) return;
     agenda.withdraw(item);
     this.blocked.delete(item);
+    this.outOfScope.delete(item);
     const step = plan(item, policy);
     if (!step || step.do === 'await' || !this.scope(item)) {
       if (step && !this.scope(item)) this.outOfScope.add(item);
       else if (step) this.blocked.add(item);
       agenda.finish(item);
-      if (!step && isStale(item.churn, Date.now())) item.churn = undefined;
+      this.restless.delete(item);
+      if (!step && isStale(item.churn, performance.now())) item.churn = undefined;
       return step ? undefined : this.context.tree.prune(item);
     }
     agenda.pending.add(item);
-    const startAt = Math.max(readyAt(item, step, this.host.shared.lastDelete), agenda.failures.get(item)?.retryAt ?? 0);
+    const since = step.do === 'copy' && step.on === 'server' ? this.restless.get(item) : undefined;
+    const freezeAt = since !== undefined && item.local ? since + restlessWait(item.local) : Infinity;
+    const retryAt = agenda.failures.get(item)?.retryAt ?? 0;
+    // Sending it directly is worth another try only once it has come to rest.
+    const restsAt =
+      since === undefined ? readyAt(item, step, this.host.shared.lastDelete) : (item.churn?.last ?? 0) + 1000;
+    const startAt = Math.min(Math.max(restsAt, retryAt), freezeAt);
     const isIdle = step.do === 'agree' || step.do === 'forget';
     const trustsServerAbsence =
       step.do === 'remove' ? step.guarded && step.on === 'local' : step.do === 'leave' && step.deletedOn === 'server';
-    if (!isIdle && startAt > Date.now()) agenda.postpone(item, startAt);
+    if (!isIdle && startAt > performance.now()) agenda.postpone(item, startAt);
     else if (trustsServerAbsence && this.context.view.isLooking) agenda.untilLooked.add(item);
-    else if (step.do === 'remove' && step.guarded && item.base && !this.reviewed.has(item.base))
-      agenda.enqueue(item, step, agenda.unreviewed);
+    else if (step.do === 'remove' && step.guarded && item.base?.held) return;
+    else if (!item.base?.held && this.gate.stops(item, step)) agenda.enqueue(item, step, agenda.unreviewed);
+    else if (freezeAt <= performance.now()) agenda.enqueue(item, step, agenda.queues.get(LANES.uploadFrozen));
     else if (this.doAtOnce(item, step)) this.consider(item, policy);
     else if ('on' in step) agenda.enqueue(item, step, agenda.queues.get(laneFor(item, step)));
   }
@@ -153,14 +181,20 @@ export class Scheduler {
     } else if (step.do === 'forget') {
       tree.setBase(item, undefined);
     } else if (step.do === 'leave') {
-      tree.amendBase(item, { deletedOn: step.deletedOn, deletedAt: Date.now() });
+      tree.amendBase(item, { deletedOn: step.deletedOn, deletedAt: Date.now(), held: undefined });
       if (step.deletedOn === 'local') this.host.onLeftOnServer(item);
     } else if (step.do === 'move' && !step.from[step.on]) {
       // Deleted on that side anyway: only the memory of that moves.
       tree.relocateBase(step.from, item);
+    } else if (step.do === 'rebase') {
+      tree.rebase(item, step.to);
+      if (!step.to.server) this.host.onRenamedTwice(step.to);
+      this.moves.note(step.to)?.forEach((each) => tree.unplanned.add(each));
+    } else if (step.do === 'awaitJournal') {
+      this.fail(item, journalOnServer(item.path, step.journal.name));
     } else if (step.do === 'clash') {
       this.fail(item, texts.caseClash(item.path, step.other.name));
-    } else if (step.do === 'identify' && step.on === 'local' && !isLarge(local)) {
+    } else if (step.do === 'identify' && step.on === 'local' && !isLarge(local) && !local?.journal) {
       const task = taskFor(item, step);
       if (!readLocal(this.context, task)) this.fail(item, task.problem ?? texts.keepsChanging(item.path));
     } else {
@@ -169,32 +203,10 @@ export class Scheduler {
     return true;
   }
 
-  private fail(item: Item, problem: NonNullable<Task['problem']>): void {
-    const { count } = this.agenda.fail(item, problem);
-    if (count === 1 && this.agenda.failures.size <= 20) this.host.log.warn(problem.title.en);
-  }
-
-  private reviewDeletions(): void {
-    const { unreviewed } = this.agenda;
-    const { notes } = this.host;
-    if (unreviewed.size === 0) {
-      if (notes.deletions.holding && !this.agenda.hasWork && this.outOfScope.size === 0)
-        notes.deletions = { ...notes.deletions, holding: false };
-      return;
-    }
-    if (notes.deletions.holding) return;
-    // Deletes that are still waiting out their second belong to the same sweep.
-    const policy = this.policy();
-    const sweep = [...this.agenda.pending].filter((item) => {
-      if (!item.base || item.base.local.kind === 'folder' || this.reviewed.has(item.base)) return false;
-      const step = plan(item, policy);
-      return step?.do === 'remove' && step.guarded;
-    });
-    notes.deletions = reviewDeletions(notes.deletions, sweep.length, this.context.tree.fileCount, Date.now());
-    if (notes.deletions.holding) return;
-    for (const { base } of [...sweep, ...unreviewed.keys()]) if (base) this.reviewed.add(base);
-    for (const [item, step] of [...unreviewed])
-      if ('on' in step) this.agenda.enqueue(item, step, this.agenda.queues.get(laneFor(item, step)));
+  private fail(item: Item, problem: Problem): void {
+    const before = this.agenda.failures.get(item)?.problem;
+    this.agenda.fail(item, problem);
+    if (before?.code !== problem.code) this.host.onProblem(problem);
   }
 
   private spill(lane: Lane, overflow: Lane): void {
@@ -228,7 +240,9 @@ export class Scheduler {
       // A folder waits for jobs on its contents; otherwise their agreements would be left behind.
       if (movesFolder && involved.some((folder) => [...agenda.busy].some((other) => other.isWithin(folder)))) continue;
       if (involved.some((each) => agenda.busy.has(each))) continue;
-      budget ??= new BatchBudget(lane, this.context.throttles, 8 ** -(agenda.failures.get(item)?.count ?? 0));
+      const failure = agenda.failures.get(item);
+      const suspicion = failure && failure.problem.code !== 'disk-full' ? failure.count : 0;
+      budget ??= new BatchBudget(lane, this.context.throttles, 8 ** -suspicion);
       if (!budget.admits(item, step)) break;
       if (movesFolder) moving.push(...involved);
       for (const each of involved) {
@@ -249,10 +263,18 @@ export class Scheduler {
       this.host.wake();
     };
     this.busyLanes.add(lane);
+    const job = { tasks, cancel: new AbortController() };
+    const control = { releaseLane, cancel: job.cancel.signal };
+    const work = (going: Task[]): Promise<void> => lane.job(this.context, going as Task<never>[], control);
     const run = async (): Promise<void> => {
       try {
-        await lane.job(this.context, tasks as Task<never>[], releaseLane);
-        tasks.forEach((task, index) => this.judge(task, before[index] ?? []));
+        await spareOpenDatabases(this.context, tasks);
+        const [going, step] = [tasks.filter(({ problem }) => !problem), tasks[0]?.step];
+        if (going.length > 0) await (step?.do === 'copy' ? this.context.room.admit(step.on, going, work) : work(going));
+        if (!control.cancel.aborted) tasks.forEach((task, index) => this.judge(task, before[index] ?? []));
+        if (lane === LANES.uploadFrozen) for (const { item } of tasks) this.noteFrozen(item);
+        this.mayHaveLeftovers ||=
+          Boolean(lane.pacedBy) && (control.cancel.aborted || tasks.some(({ problem }) => problem));
       } catch (error) {
         this.host.abort(error);
       }
@@ -266,14 +288,21 @@ export class Scheduler {
       this.jobs.delete(job);
       releaseLane();
     };
-    const job = run();
-    this.jobs.add(job);
+    this.jobs.set(job, run());
+  }
+
+  private noteFrozen(item: Item): void {
+    if (this.restless.has(item)) this.restless.set(item, performance.now());
+    if (item.churn) item.churn = { ...item.churn, first: performance.now() };
   }
 
   /** A job that changed nothing and named no problem would otherwise be repeated without end. */
   private judge(task: Task, before: unknown[]): void {
     const { item, problem } = task;
-    if (problem) this.fail(item, problem);
+    if (task.isGrowing && !this.restless.has(item)) this.restless.set(item, item.churn?.first ?? performance.now());
+    // A growing file is no trouble: a frozen copy of it goes out when its time has come.
+    if (task.isGrowing) this.agenda.failures.delete(item);
+    else if (problem) this.fail(item, problem);
     else if (progressOf(task).some((value, index) => value !== before[index])) this.agenda.failures.delete(item);
     else {
       this.fail(item, texts.stuck(item.path));
@@ -282,6 +311,10 @@ export class Scheduler {
       if (failure && failure.count === 1) failure.retryAt = 0;
     }
   }
+}
+
+function isOutdatedDownload({ item, step, server }: Task): boolean {
+  return 'on' in step && step.on === 'local' && item.server !== server;
 }
 
 function progressOf({ item: { local, server, base } }: Task): unknown[] {

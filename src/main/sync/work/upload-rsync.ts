@@ -1,12 +1,14 @@
 import { randomBytes } from 'node:crypto';
+import { noRoom } from '../../../shared/texts/sync-safety.ts';
 import * as texts from '../../../shared/texts/sync.ts';
 import { here } from '../../server/quote.ts';
 import type { RsyncResult } from '../../server/rsync.ts';
-import { hashOf } from '../local/hashing.ts';
+import { statOf } from '../local/disk.ts';
 import { inStaging } from '../remote/commit-script.ts';
 import { forEachInSlices } from '../time-slices.ts';
-import { type Context, describeTransfer, flushingMeanwhile, type Job, type StepOf } from './context.ts';
+import { type Context, describeTransfer, flushingMeanwhile, type Job, type StepOf, transferTraits } from './context.ts';
 import { digestOnServer, hashLargeLocal, isLarge, readLocal } from './identify.ts';
+import { resumeName } from './resuming.ts';
 import { commitUploads, flushStaged, newBatchName, type Upload, uploadsFor } from './upload.ts';
 
 function discard(dropped: Upload[]): string[] {
@@ -21,10 +23,9 @@ interface Resuming {
   earlier: string;
 }
 
-/** A large file that goes alone has a staging folder of its own, under a name that the next attempt finds again. */
-async function stageForResuming({ server, deviceId }: Context, upload: Upload): Promise<Resuming> {
+async function stageForResuming({ server, notes }: Context, upload: Upload): Promise<Resuming> {
   const { staged } = upload;
-  const top = `${deviceId}-resume-${hashOf(Buffer.from(staged)).slice(0, 16)}`;
+  const top = `${notes.deviceId}-${resumeName(staged)}`;
   const batch = `${top}/${randomBytes(4).toString('hex')}`;
   await server.run(`keep_for_resuming ${inStaging(top)} ${here(staged)}`);
   return { upload, batch, earlier: `${server.facts.store}/staging/${top}/earlier` };
@@ -34,35 +35,42 @@ function isCurrent({ root }: Context, { item, entry }: Upload): boolean {
   return item.local === entry && root.shows(item, entry);
 }
 
-async function sendToStaging(
+export async function sendToStaging(
   context: Context,
   batch: string,
   uploads: Upload[],
-  resuming?: Resuming,
+  { cancel, resuming, from = context.root.path }: { cancel: AbortSignal; resuming?: Resuming; from?: string },
 ): Promise<RsyncResult & { flushErrors?: string }> {
-  const { root, server, reporter } = context;
+  const { server, reporter, room } = context;
   const hasOldVersions = uploads.some(({ task }) => task.server?.kind === 'file');
   const outdated = new AbortController();
   const transfer = reporter.transfer(describeTransfer('up', uploads), (onBytes) =>
     server.rsync({
       direction: 'up',
-      localFolder: root.path,
+      localFolder: from,
       serverFolder: `${server.facts.store}/staging/${batch}`,
       paths: uploads.map(({ staged }) => staged),
       bases: [...(resuming ? [resuming.earlier] : []), ...(hasOldVersions ? [server.facts.root] : [])],
       throttle: context.throttles.up,
       onBytes,
-      cancel: outdated.signal,
+      cancel: AbortSignal.any([cancel, outdated.signal]),
+      ...transferTraits(uploads),
     }),
   );
   if (!resuming) return transfer;
-  let flushErrors = '';
+  let [flushErrors, ticks] = ['', 0];
   const result = await flushingMeanwhile(transfer, async () => {
     // No use sending the rest of a file that has changed or gone; what has arrived serves the next attempt.
     if (!isCurrent(context, resuming.upload)) outdated.abort();
     const file = inStaging(batch, resuming.upload.staged);
     const { status, errors } = await server.run(`[ ! -f ${file} ] || flush ${file}`);
     if (status !== 0) flushErrors ||= errors;
+    // Something else may be filling the disk too.
+    if (++ticks % 4 === 0 && (await room.measure('server')) < 0) {
+      const { task, item, entry } = resuming.upload;
+      task.problem = noRoom(item.path, 'server', entry.size);
+      outdated.abort();
+    }
   });
   return { ...result, flushErrors };
 }
@@ -94,6 +102,8 @@ async function judgeStaged(
     (isUnchanged && isStaged && !isPointless ? intact : spoilt).push(upload);
     if (!isUnchanged) {
       context.scanner.doubt(item);
+      const now = item.local?.kind === 'file' ? statOf(context.root.fileOf(item)) : undefined;
+      task.isGrowing = now?.ino === entry.inode && now.size > entry.size;
       if (isLarge(entry)) task.problem = texts.keepsChanging(item.path);
     } else if (!isStaged && (entry.kind !== 'folder' || outcome === 'failed'))
       task.problem ??= texts.transferFailed(item.path, 'server', errors);
@@ -101,7 +111,7 @@ async function judgeStaged(
   return { intact, spoilt };
 }
 
-export const uploadWithRsync: Job<StepOf<'copy'>> = async (context, tasks, releaseLane) => {
+export const uploadWithRsync: Job<StepOf<'copy'>> = async (context, tasks, { releaseLane, cancel }) => {
   const { root, server } = context;
   const areLarge = isLarge(tasks[0]?.local);
   const readable: Upload[] = [];
@@ -117,17 +127,18 @@ export const uploadWithRsync: Job<StepOf<'copy'>> = async (context, tasks, relea
   // During that wait a file may have changed, gone or come to be ignored.
   const uploads = readable.filter(({ item, entry }) => item.local === entry && root.showsFolder(item.parent));
   const [first] = uploads;
-  if (!first) return;
+  if (!first || cancel.aborted) return;
   const resuming = areLarge && uploads.length === 1 ? await stageForResuming(context, first) : undefined;
   const batch = resuming?.batch ?? newBatchName(context);
 
-  const sending = sendToStaging(context, batch, uploads, resuming);
+  const sending = sendToStaging(context, batch, uploads, { cancel, resuming });
   if (!areLarge) context.lastBatchSent = sending.catch(() => {});
   const hashMeanwhile = async (): Promise<void> => {
-    for (const { task } of areLarge ? uploads : []) await hashLargeLocal(context, task);
+    for (const { task } of areLarge ? uploads : []) await hashLargeLocal(context, task, cancel);
   };
   const [sent] = await Promise.all([sending, hashMeanwhile()]);
   releaseLane();
+  if (cancel.aborted) return void (await server.run(resuming ? 'true' : `rm -rf ${inStaging(batch)}`));
   const { intact, spoilt } = await judgeStaged(context, batch, uploads, sent);
 
   const toFlush = intact.filter(({ entry }) => entry.kind === 'file').map((upload) => upload.staged);

@@ -17,8 +17,8 @@ export interface Upload extends Put {
   task: Task<StepOf<'copy'>>;
 }
 
-export function newBatchName({ deviceId }: Pick<Context, 'deviceId'>): string {
-  return `${deviceId}-batch-${randomBytes(6).toString('hex')}`;
+export function newBatchName({ notes }: Pick<Context, 'notes'>): string {
+  return `${notes.deviceId}-batch-${randomBytes(6).toString('hex')}`;
 }
 
 export function uploadsFor({ root, scanner }: Context, tasks: Task<StepOf<'copy'>>[]): Upload[] {
@@ -50,7 +50,7 @@ export async function commitUploads(
   const { outcome, errors } = await context.committer.commit({
     staging: inStaging(batch),
     write(script) {
-      going = going.filter(({ task }) => isStillPlanned(task));
+      going = going.filter(({ task }) => isStillPlanned(task) && !task.item.faults);
       for (const upload of going) {
         const author = upload.task.server?.author ?? UNKNOWN_AUTHOR;
         if (upload.task.step.conflict) upload.conflictName = conflictName(upload.item, author, new Date());
@@ -64,7 +64,8 @@ export async function commitUploads(
     },
   });
   if (outcome === 'partial') await context.view.examine(going.map(({ item }) => item.pathOn('server')));
-  if (outcome === 'empty' && batch.includes('-batch-')) await context.server.run(`rm -rf ${inStaging(batch)}`);
+  if (outcome !== 'whole' && outcome !== 'partial' && batch.includes('-batch-'))
+    await context.server.run(`rm -rf ${inStaging(batch)}`);
   const hasArrived = ({ item, task }: Upload): boolean =>
     outcome === 'whole' || (outcome === 'partial' && item.server?.inode !== task.server?.inode);
   for (const upload of going) {
@@ -90,12 +91,14 @@ export function flushStaged(files: string[]): string[] {
 
 /** The commands that give a file written by the shell its mode. A umask does that without a process. */
 function writeWithMode({ staged, entry, content }: Upload): string[] {
+  if (entry.kind === 'link')
+    return [`target=$(${printBytes(content ?? Buffer.alloc(0))}; echo .)`, `make_link ${here(staged)}`];
   const write = `umask ${(~entry.mode & 0o777).toString(8).padStart(3, '0')} && ${printBytes(content ?? Buffer.alloc(0))} >${here(staged)}`;
   const makeExecutable = entry.mode & 0o111 ? [`chmod ${entry.mode.toString(8)} ${here(staged)}`] : [];
   return [write, 'umask 022', ...makeExecutable, `${setMtime(entry.mtime)} ${here(staged)}`];
 }
 
-/** Small files and folders, written into staging by the commit's own script. */
+/** Small files, links and folders, written into staging by the commit's own script. */
 export const uploadInline: Job<StepOf<'copy'>> = async (context, tasks) => {
   const uploads = uploadsFor(context, tasks).filter((upload) => {
     if (upload.entry.kind === 'folder') return true;
@@ -124,7 +127,7 @@ export const uploadInline: Job<StepOf<'copy'>> = async (context, tasks) => {
       `cd ${inStaging(batch)}`,
       ...modes,
       ...files.flatMap(writeWithMode),
-      ...flushStaged(files.map(({ staged }) => staged)),
+      ...flushStaged(files.flatMap(({ staged, entry }) => (entry.kind === 'file' ? staged : []))),
     ];
     return { folders: words, commands };
   });
