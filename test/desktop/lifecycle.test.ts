@@ -30,10 +30,12 @@ describe.skipIf(noDesktop)('the app and its engine', () => {
     expect(await app.text()).not.toContain('Up to date');
     expect(await app.accessibilityProblems()).toEqual([]);
     await expect.poll(() => app.tray()).toMatchObject({ icon: 'attention' });
-    await expect.poll(() => app.desktop.notifications()[0]?.title).toContain('stopped unexpectedly');
+    await expect.poll(() => app.desktop.notifications()[0]?.title).toContain('Cannot read the settings');
     writeFileSync(settings, intact);
     await expect.poll(() => app.tray()).toMatchObject({ icon: 'idle' });
     await expect.poll(() => app.text()).toContain('Up to date');
+
+    expect(await device.ok('log')).toMatch(/error engine: Cannot read the settings[^]*error engine: .*unexpectedly/);
 
     await device.ok('stop');
     await expect.poll(() => app.text()).toContain('SYNCBOX is not running');

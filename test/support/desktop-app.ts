@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
-import { _electron, type ElectronApplication, type Page } from 'playwright-core';
+import { _electron, type ElectronApplication, type Locator, type Page } from 'playwright-core';
 import { findElectron } from '../../scripts/setup/find-electron.js';
 import { connectToEngine } from '../../src/main/engine/control-client.ts';
 import { openHome } from '../../src/main/platform/home.ts';
@@ -142,6 +142,20 @@ export class DesktopApp {
     const closed = this.page.waitForEvent('close');
     await this.electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0]!.close());
     await closed;
+  }
+
+  async resizeToSmallest() {
+    await this.electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0]!.setContentSize(680, 460));
+    await until(async () => (await this.page.evaluate('[innerWidth, innerHeight].join()')) === '680,460');
+  }
+
+  /** Whether each of these shows from top to bottom, with no scrolling and nothing over it. */
+  async isInView(...locators: Locator[]) {
+    const isWhole = (element: Element) => {
+      const { top, bottom, left, width } = element.getBoundingClientRect();
+      return [top + 2, bottom - 2].every((y) => element.contains(document.elementFromPoint(left + width / 2, y)));
+    };
+    return (await Promise.all(locators.map((locator) => locator.evaluate(isWhole)))).every(Boolean);
   }
 
   button(name: string) {

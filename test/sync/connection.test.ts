@@ -38,12 +38,16 @@ describe('addresses', () => {
     ['/media/usb/box/', { folder: '/media/usb/box' }],
   ])('%s', (typed, address) => expect(parseAddress(typed)).toEqual(address));
 
-  it.each(['', '-oProxyCommand=x', 'a b', 'me@$(id)', './box', 'nas:2222', 'ssh://nas:99999/x', 'https://nas/x'])(
+  it.each(['', '-oProxyCommand=x', 'me@$(id)', 'nas:2222', 'ssh://nas:99999/x', 'https://nas/x'])(
     '"%s" is refused',
     (typed) => {
       expect(() => parseAddress(typed)).toThrow(/is not a server address/);
     },
   );
+
+  it.each(['My backup', './box', 'backups/box'])('"%s" is taken for a folder, which needs its full path', (typed) => {
+    expect(() => parseAddress(typed)).toThrow(/is not the full path of a folder/);
+  });
 });
 
 describe('host keys', () => {
@@ -164,7 +168,7 @@ describe('each failure has its own message and remedy', () => {
   it('nobody listens, or nobody answers', async () => {
     const { sandbox, sshd, device } = await start();
     expect(await failureOf(device, sshd.initArgs(await freePort()))).toMatch(
-      /Cannot reach 127.0.0.1 .*ECONNREFUSED.*\n.*sshd runs/,
+      /Cannot reach 127.0.0.1 .*connection was refused.*\n.*sshd runs/,
     );
     const mute = createServer().listen(0, '127.0.0.1');
     await once(mute, 'listening');

@@ -1,13 +1,13 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type LogLine, logText } from '../../shared/control/engine.ts';
-import { ProblemError } from '../../shared/problem.ts';
+import { type LogLine, logText } from '../../shared/log-line.ts';
+import { ProblemError, problemOf } from '../../shared/problem.ts';
 import type { SettingKey } from '../../shared/settings/index.ts';
 import { text } from '../../shared/text.ts';
 import { unknownSetting } from '../../shared/texts/engine.ts';
 import { connectToEngine } from '../engine/control-client.ts';
 import { openHome } from '../platform/home.ts';
-import { print, printJson, translate, useLanguage } from './terminal.ts';
+import { EXIT, print, printJson, translate, useLanguage } from './terminal.ts';
 import { withEngine } from './with-engine.ts';
 
 const MAX_LOG_LINES = 100_000;
@@ -28,6 +28,14 @@ async function run(): Promise<void> {
     engine.on('log', printLogLine);
     engine.on('settings', ({ language }) => useLanguage(language));
     useLanguage((await engine.call('settings.get', {})).language);
+  });
+}
+
+/** The tray app shows a failure to start in its own language, and with the remedy that suits a window. */
+async function runForApp(): Promise<void> {
+  await run().catch((error: unknown) => {
+    process.stderr.write(`\n${JSON.stringify(problemOf(error))}\n`);
+    process.exitCode = EXIT.failed;
   });
 }
 
@@ -64,7 +72,11 @@ async function setSetting(key: string, typed: string): Promise<void> {
 
 export function addEngineCommands(program: Command): void {
   program.commandsGroup('Engine:');
-  program.command('run').description('run the engine in the foreground until Ctrl-C').action(run);
+  program
+    .command('run')
+    .description('run the engine in the foreground until Ctrl-C')
+    .addOption(new Option('--for-app').hideHelp())
+    .action(({ forApp }) => (forApp ? runForApp() : run()));
   program.command('stop').description('end the running engine').action(stop);
   program
     .command('log')

@@ -1,7 +1,7 @@
 import type { Control } from '../../shared/control/index.ts';
 import { connectToEngine } from '../engine/control-client.ts';
 import { openHome } from '../platform/home.ts';
-import { useLanguage } from './terminal.ts';
+import { printProblem, useLanguage } from './terminal.ts';
 
 /** Runs a command against the running engine or, with none, against one made in this process. */
 export async function withEngine<T>(command: (engine: Control) => Promise<T>): Promise<T> {
@@ -9,6 +9,8 @@ export async function withEngine<T>(command: (engine: Control) => Promise<T>): P
   const engine = (await connectToEngine(home)) ?? new (await import('../engine/engine.ts')).Engine(home);
   try {
     useLanguage((await engine.call('settings.get', {})).language);
+    // An engine of version 0.1.0 may still be running, and does not know this call.
+    (await engine.call('settings.slips', {}).catch(() => [])).forEach(printProblem);
     return await command(engine);
   } finally {
     await engine.close();

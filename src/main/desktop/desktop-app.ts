@@ -6,6 +6,8 @@ import type { desktopMethods, DesktopState } from '../../shared/desktop.ts';
 import { problemOf } from '../../shared/problem.ts';
 import { chooseLanguage, type Language } from '../../shared/text.ts';
 import { problemNotice, stillRunning } from '../../shared/texts/desktop.ts';
+import { LogFile } from '../engine/log-file.ts';
+import { ProblemLog } from '../engine/problem-log.ts';
 import type { Home } from '../platform/home.ts';
 import { setStartAtLogin, startsAtLogin } from './autostart.ts';
 import { installCommand } from './command-line.ts';
@@ -27,20 +29,24 @@ export class DesktopApp {
   private readonly engine: EngineLink;
   private readonly mirror: EngineMirror;
   private readonly notifier: Notifier;
+  private readonly problemLog: ProblemLog;
   private readonly tray: AppTray;
   private languageSetting = this.store.get('language');
   private quitting = false;
 
   constructor(private readonly home: Home) {
     nativeTheme.themeSource = this.store.get('theme');
+    this.problemLog = new ProblemLog(new LogFile(home, (line) => this.window.send('log', line)));
     this.engine = new EngineLink({
       home,
       onStarted: (pid) => this.store.set('enginePid', pid),
       onState: () => this.engineChanged(),
+      onCannotStart: (problem) => this.problemLog.add('engine', problem),
       onTrouble: (problem) => this.notifier.notify(problemNotice(problem)),
     });
     this.mirror = new EngineMirror(this.engine, () => this.mirrorChanged());
-    this.window = new AppWindow({ engine: this.engine, handlers: this.handlers }, this.store, () =>
+    const onFailure = (error: unknown): void => this.problemLog.add('engine', problemOf(error));
+    this.window = new AppWindow({ engine: this.engine, handlers: this.handlers, onFailure }, this.store, () =>
       this.explainClose(),
     );
     this.notifier = new Notifier({

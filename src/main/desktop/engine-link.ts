@@ -22,8 +22,20 @@ export interface EngineLaunch {
   home: Home;
   onStarted(pid: number): void;
   onState(): void;
+  onCannotStart(problem: Problem): void;
   /** Restarting has not helped, several times over. */
   onTrouble(problem: Problem): void;
+}
+
+/** An engine that cannot start says why in its last line, as JSON. One that crashed leaves a trace, or nothing. */
+function problemAmong(lastWords: string): Problem {
+  try {
+    const problem: Problem = JSON.parse(lastWords.trim().split('\n').at(-1)!);
+    if (problem.title.en) return problem;
+  } catch {
+    // Not a problem of ours, then.
+  }
+  return engineFailed(lastWords.trim().slice(-1000));
 }
 
 /** Keeps a line to the engine: attaches to one that runs, starts one otherwise, and starts it again if it dies. */
@@ -68,7 +80,9 @@ export class EngineLink implements Control {
       }
       if (this.closing) return;
       if (Date.now() - began > LONGEST_RETRY_MS) retryMs = FIRST_RETRY_MS;
-      const problem = engineFailed(this.lastWords.trim());
+      const problem = problemAmong(this.lastWords);
+      // An engine that had been running is logged as dead by the next one; one that cannot start has no next.
+      if (this.state.phase !== 'running') this.launch.onCannotStart(problem);
       this.setState({ phase: 'failed', problem });
       if (retryMs === TROUBLE_AT_RETRY_MS) this.launch.onTrouble(problem);
       await this.pause(retryMs);
@@ -101,7 +115,7 @@ export class EngineLink implements Control {
 
   private async start(): Promise<EngineConnection> {
     if (this.state.phase === 'stopped') this.setState({ phase: 'starting' });
-    const child = spawn(process.execPath, [CLI, 'run'], {
+    const child = spawn(process.execPath, [CLI, 'run', '--for-app'], {
       cwd: '/',
       env: { ...process.env, ELECTRON_RUN_AS_NODE: '1', SYNCBOX_HOME: this.launch.home.root },
       stdio: ['ignore', 'ignore', 'pipe'],
@@ -109,7 +123,7 @@ export class EngineLink implements Control {
     this.child = child;
     this.lastWords = '';
     let alive = true;
-    child.stderr.setEncoding('utf8').on('data', (words) => (this.lastWords = (this.lastWords + words).slice(-1000)));
+    child.stderr.setEncoding('utf8').on('data', (words) => (this.lastWords = (this.lastWords + words).slice(-4000)));
     child.on('error', (error) => (this.lastWords = error.message)).on('close', () => (alive = false));
     if (child.pid) this.launch.onStarted(child.pid);
     for (let waitMs = 10; ; waitMs = Math.min(waitMs + 2, 500)) {

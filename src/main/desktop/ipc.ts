@@ -1,10 +1,11 @@
 import type { IpcMainEvent, IpcMainInvokeEvent, WebContents } from 'electron';
-import { z } from 'zod';
 import type { Control, MethodName } from '../../shared/control/index.ts';
 import type { Handlers } from '../../shared/control/method.ts';
 import { desktopMethods, type Reply, type WindowEvents } from '../../shared/desktop.ts';
 import { ProblemError, problemOf } from '../../shared/problem.ts';
+import { text } from '../../shared/text.ts';
 import { badCall } from '../../shared/texts/engine.ts';
+import { badParams } from '../../shared/texts/params.ts';
 import { CHANNELS } from './channels.ts';
 import { isOurPage } from './page.ts';
 
@@ -14,17 +15,28 @@ const BATCH_MS = 30;
 export interface WindowServices {
   engine: Control;
   handlers: Handlers<typeof desktopMethods>;
+  /** Something failed outside the engine, which logs only its own failures. */
+  onFailure(error: unknown): void;
 }
 
 export type SendEvent = <Name extends keyof WindowEvents>(name: Name, payload: WindowEvents[Name]) => void;
 
-async function dispatch({ engine, handlers }: WindowServices, name: string, params: unknown): Promise<unknown> {
+async function dispatch(
+  { engine, handlers, onFailure }: WindowServices,
+  name: string,
+  params: unknown,
+): Promise<unknown> {
   // The engine checks the names and parameters of its own calls.
   if (!Object.hasOwn(desktopMethods, name)) return engine.call(name as MethodName, params as never);
   const own = name as keyof typeof desktopMethods;
   const parsed = desktopMethods[own].params.safeParse(params);
-  if (!parsed.success) throw new ProblemError(badCall(name, z.prettifyError(parsed.error)));
-  return handlers[own](parsed.data as never);
+  if (!parsed.success) throw new ProblemError(badParams(name, desktopMethods[own].params, parsed.error));
+  try {
+    return await handlers[own](parsed.data as never);
+  } catch (error) {
+    onFailure(error);
+    throw error;
+  }
 }
 
 /** Answers one window's calls and feeds it events until it closes. This is the only place that takes IPC messages. */
@@ -46,7 +58,7 @@ export function serveWindow(contents: WebContents, services: WindowServices): Se
           (result) => ({ result }),
           (error: unknown) => ({ problem: problemOf(error) }),
         )
-      : { problem: badCall(String(name), 'unknown sender') };
+      : { problem: badCall(String(name), text('unknown sender', '送信元が不明です')) };
     // Events that came before this answer must not arrive after it, and undo it.
     flush();
     return JSON.stringify(reply);

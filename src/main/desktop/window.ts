@@ -44,6 +44,9 @@ export class AppWindow {
     this.send = serveWindow(window.webContents, this.services);
     window.webContents.on('will-navigate', (event) => event.preventDefault());
     window.webContents.setWindowOpenHandler(() => ({ action: 'deny' }));
+    window.webContents.on('console-message', ({ level, message }) => {
+      if (level === 'error') this.services.onFailure(message);
+    });
     window.webContents.on('render-process-gone', () => window.destroy());
     window.webContents.on('before-input-event', (_event, { type, control, key }) => {
       if (type === 'keyDown' && control && key === 'w' && process.platform !== 'darwin') window.close();

@@ -3,6 +3,7 @@ import { connect } from 'node:net';
 import type { JSONRPCErrorException } from 'json-rpc-2.0';
 import type { Control } from '../../shared/control/index.ts';
 import { ProblemError } from '../../shared/problem.ts';
+import { verbatim } from '../../shared/text.ts';
 import { badCall, engineGone } from '../../shared/texts/engine.ts';
 import type { Home } from '../platform/home.ts';
 import { PROBLEM_CODE, rpcOver, socketPath } from './control-wire.ts';
@@ -38,7 +39,7 @@ export async function connectToEngine(home: Home): Promise<EngineConnection | un
       } catch (error) {
         const { code, data, message } = error as JSONRPCErrorException;
         if (code === PROBLEM_CODE) throw new ProblemError(data);
-        throw new ProblemError(socket.destroyed ? engineGone() : badCall(name, message));
+        throw new ProblemError(socket.destroyed ? engineGone() : badCall(name, verbatim(message)));
       }
     },
     on(name, listener) {

@@ -1,5 +1,4 @@
 import { EventEmitter } from 'node:events';
-import { z } from 'zod';
 import { version } from '../../../package.json';
 import type { engineMethods } from '../../shared/control/engine.ts';
 import {
@@ -14,16 +13,22 @@ import type { Handlers } from '../../shared/control/method.ts';
 import type { Notice } from '../../shared/notice.ts';
 import { messageOf, ProblemError, problemOf } from '../../shared/problem.ts';
 import { text } from '../../shared/text.ts';
-import { badCall } from '../../shared/texts/engine.ts';
+import { unknownCall } from '../../shared/texts/engine.ts';
+import { badParams } from '../../shared/texts/params.ts';
+import { cancellable } from '../platform/cancellable.ts';
 import type { Feature, Log } from '../platform/feature.ts';
 import type { Home } from '../platform/home.ts';
 import { featureLoaders } from './features.ts';
 import { LogFile } from './log-file.ts';
+import { ProblemLog } from './problem-log.ts';
 import { SettingsStore } from './settings-store.ts';
+import { CANCELLABLE_CALLS, setupHandlers } from './setup-handlers.ts';
 
 type AnyFeature = Feature<Record<never, never>>;
 
 const MAX_UNHEARD = 10;
+
+const prefixOf = (name: string): string => name.slice(0, name.indexOf('.'));
 
 /** Puts the features together behind the control schema. */
 export class Engine implements Control {
@@ -31,6 +36,8 @@ export class Engine implements Control {
   private readonly events = new EventEmitter().setMaxListeners(0);
   private readonly settings: SettingsStore;
   private readonly logFile: LogFile;
+  private readonly problemLog: ProblemLog;
+  private readonly handlers: Handlers<typeof engineMethods>;
   private readonly features = new Map<string, Promise<AnyFeature>>();
   /** Problems that were announced while nobody listened, as happens just after the start. */
   private unheard: Notice[] = [];
@@ -44,11 +51,15 @@ export class Engine implements Control {
     this.settings.onChange(() => this.events.emit('settings', this.settings.masked()));
     this.logFile = new LogFile(home, (line) => this.events.emit('log', line));
     this.log = this.logFile.for('engine');
+    this.problemLog = new ProblemLog(this.logFile);
+    this.handlers = { ...this.ownHandlers, ...setupHandlers(home) };
+    this.events.on('sync.status', (status) => this.problemLog.follow(status));
     this.events.on('notice', (notice: Notice) => this.keepIfUnheard(notice));
   }
 
   /** A feature that cannot start is logged, and leaves the others running. */
   async start(): Promise<void> {
+    for (const slip of this.settings.slips()) this.problemLog.add('engine', slip);
     for (const name of Object.keys(featureLoaders)) {
       try {
         await (await this.feature(name))?.start?.();
@@ -64,18 +75,11 @@ export class Engine implements Control {
   }
 
   async call<Name extends MethodName>(name: Name, params: Params<Name>): Promise<Result<Name>> {
-    if (!Object.hasOwn(methods, name)) throw new ProblemError(badCall(name, 'unknown'));
-    const parsed = methods[name].params.safeParse(params);
-    if (!parsed.success) throw new ProblemError(badCall(name, z.prettifyError(parsed.error)));
     try {
-      const owner = await this.feature(name.slice(0, name.indexOf('.')));
-      const handlers = (owner?.handlers ?? this.handlers) as Record<Name, (params: unknown) => Promise<Result<Name>>>;
-      return await handlers[name](parsed.data);
+      return await this.dispatch(name, params);
     } catch (error) {
-      if (error instanceof ProblemError) throw error;
-      const trace = error instanceof Error ? error.stack : messageOf(error);
-      this.log.error(text(`${name} failed: ${trace}`, `${name} に失敗しました: ${trace}`));
-      throw new ProblemError(problemOf(error));
+      this.logFailure(name, error);
+      throw error instanceof ProblemError ? error : new ProblemError(problemOf(error));
     }
   }
 
@@ -83,6 +87,26 @@ export class Engine implements Control {
     this.events.on(name, listener);
     if (name === 'notice') for (const notice of this.unheard.splice(0)) this.events.emit(name, notice);
     return () => this.events.off(name, listener);
+  }
+
+  private async dispatch<Name extends MethodName>(name: Name, params: Params<Name>): Promise<Result<Name>> {
+    if (!Object.hasOwn(methods, name)) throw new ProblemError(unknownCall(name));
+    const parsed = methods[name].params.safeParse(params);
+    if (!parsed.success) throw new ProblemError(badParams(name, methods[name].params, parsed.error));
+    const owner = await this.feature(prefixOf(name));
+    const handlers = (owner?.handlers ?? this.handlers) as Record<Name, (params: unknown) => Promise<Result<Name>>>;
+    const work = (): Promise<Result<Name>> => handlers[name](parsed.data);
+    return CANCELLABLE_CALLS.includes(name) ? cancellable(work) : work();
+  }
+
+  private logFailure(name: string, error: unknown): void {
+    if (!(error instanceof ProblemError)) {
+      const trace = error instanceof Error ? error.stack : messageOf(error);
+      this.log.error(text(`${name} failed: ${trace}`, `${name} に失敗しました: ${trace}`));
+    } else if (error.problem.code !== 'cancelled') {
+      const prefix = prefixOf(name) === 'setup' ? 'sync' : prefixOf(name);
+      this.problemLog.add(Object.hasOwn(featureLoaders, prefix) ? prefix : 'engine', error.problem);
+    }
   }
 
   private keepIfUnheard(notice: Notice): void {
@@ -108,7 +132,7 @@ export class Engine implements Control {
     return this.features.get(name);
   }
 
-  private readonly handlers: Handlers<typeof engineMethods> = {
+  private readonly ownHandlers: Omit<Handlers<typeof engineMethods>, `setup.${string}`> = {
     'engine.info': () => ({ pid: process.pid, version, home: this.home.root, resident: Boolean(this.requestStop) }),
     'engine.stop': () => void setImmediate(() => this.requestStop?.()),
     'engine.wake': async () => {
@@ -119,6 +143,7 @@ export class Engine implements Control {
       this.settings.set(key, value);
       return this.settings.masked();
     },
+    'settings.slips': () => this.settings.slips(),
     'log.tail': ({ limit }) => this.logFile.tail(limit),
   };
 }

@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { LogLine } from '../../shared/control/engine.ts';
+import type { LogLine } from '../../shared/log-line.ts';
 import type { Text } from '../../shared/text.ts';
 import type { Log } from '../platform/feature.ts';
 import type { Home } from '../platform/home.ts';

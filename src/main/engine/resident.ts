@@ -1,10 +1,12 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { ProblemError } from '../../shared/problem.ts';
 import { text } from '../../shared/text.ts';
-import { engineAlreadyRunning } from '../../shared/texts/engine.ts';
+import { diedBefore, engineAlreadyRunning } from '../../shared/texts/engine.ts';
 import type { Home } from '../platform/home.ts';
 import { tryProcessLock } from '../platform/process-lock.ts';
 import { serveControl } from './control-server.ts';
+import { socketPath } from './control-wire.ts';
 import { Engine } from './engine.ts';
 
 const LONGEST_SHUTDOWN_MS = 20_000;
@@ -23,6 +25,8 @@ export async function runResidentEngine(home: Home, onCreated: (engine: Engine) 
     engine.log.error(text(`Crashed: ${error.stack}`, `異常終了しました: ${error.stack}`)),
   );
   await onCreated(engine);
+  // An engine that stops in good order removes its socket.
+  if (existsSync(socketPath(home))) engine.log.error(diedBefore());
   engine.log.info(text('Started.', '起動しました。'));
   await engine.start();
   const stopServing = await serveControl(home, engine);

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { ProblemError } from '../../shared/problem.ts';
-import { badAddress } from '../../shared/texts/connection.ts';
+import { badAddress, relativeServerFolder } from '../../shared/texts/connection.ts';
 import { expandTilde } from '../platform/home.ts';
 
 export interface SshTarget {
@@ -29,6 +29,8 @@ function tidy(folder: string): string {
 export function parseAddress(typed: string): Address {
   const address = typed.trim();
   if (/^[/~]/.test(address) && expandTilde(address).startsWith('/')) return { folder: tidy(expandTilde(address)) };
+  // No host has a space or a slash in its name, or starts with a dot: a folder was meant.
+  if (!/[@:]|^[-~]/.test(address) && /[ /]|^\./.test(address)) throw new ProblemError(relativeServerFolder(address));
   const parts = (URL_FORM.exec(address) ?? SCP_FORM.exec(address))?.groups;
   const port = parts?.port === undefined ? undefined : Number(parts.port);
   // "host:2222" is a port far more often than it is a folder.

@@ -8,13 +8,17 @@ import { quote } from './quote.ts';
 import { Shell } from './shell.ts';
 import { connectSsh, type Credentials } from './ssh-link.ts';
 
+/** Makes a key with no passphrase, unless the file is there already. */
+export async function ensureKey(keyFile: string): Promise<void> {
+  if (existsSync(keyFile)) return;
+  await promisify(execFile)('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-C', 'syncbox', '-f', keyFile]);
+}
+
 /** Logs in once with the password, and authorises the key in `keyFile`, making it if need be. */
 export async function installKey(target: SshTarget, credentials: Credentials, keyFile: string): Promise<void> {
   const link = await connectSsh(target, credentials);
   try {
-    if (!existsSync(keyFile)) {
-      await promisify(execFile)('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-C', 'syncbox', '-f', keyFile]);
-    }
+    await ensureKey(keyFile);
     const key = quote(readFileSync(`${keyFile}.pub`, 'utf8').trim());
     const shell = await Shell.open(link);
     // The leading newline protects a last line that lacks its own.

@@ -2,7 +2,9 @@ import { getCiphers } from 'node:crypto';
 import type { Duplex } from 'node:stream';
 import ssh2, { type AnyAuthMethod, type CipherAlgorithm, type ServerHostKeyAlgorithm } from 'ssh2';
 import { type Problem, ProblemError } from '../../shared/problem.ts';
+import { type Text, verbatim } from '../../shared/text.ts';
 import * as texts from '../../shared/texts/connection.ts';
+import { cancelSignal } from '../platform/cancellable.ts';
 import type { SshTarget } from './address.ts';
 import { gatherWrites } from './gather-writes.ts';
 import * as hostKeys from './host-keys.ts';
@@ -10,7 +12,7 @@ import type { Channel, Link } from './link.ts';
 import { openChannel } from './ssh-channel.ts';
 import { resolveSshConfig, type SshConfig } from './ssh-config.ts';
 import { dial } from './ssh-wire.ts';
-import { keysToOffer } from './user-keys.ts';
+import { type KeyOffer, keysToOffer } from './user-keys.ts';
 
 const CONNECT_TIMEOUT_MS = 5000;
 /** Once the server has answered, an agent may still be asking the user for a touch or a click. */
@@ -55,13 +57,15 @@ function logIn(
   serverHostKey: ServerHostKeyAlgorithm[],
   judge: (key: Buffer) => Problem | undefined,
 ): Promise<Link> {
+  const cancel = cancelSignal();
+  cancel?.throwIfAborted();
   const { host, user } = config;
   const { password, identity } = credentials;
-  const offer =
+  const offer: KeyOffer =
     password === undefined ? keysToOffer(config, identity) : { methods: passwordMethods(user, password), locked: [] };
   const refusal = (): Problem => {
     if (password !== undefined) return texts.passwordRefused(user, host);
-    return offer.locked[0] ? texts.keyLocked(offer.locked[0]) : texts.loginRefused(user, host);
+    return offer.locked[0] ? texts.keyLocked(offer.locked[0]) : texts.loginRefused(user, host, offer.publicKey);
   };
   const client = new ssh2.Client();
   const life = new AbortController();
@@ -75,29 +79,30 @@ function logIn(
     life.abort(new ProblemError(reason));
     wire.stream.destroy();
   };
-  const fail = (cause: string, code?: string): void => {
+  const fail = (cause: Text, code?: string): void => {
     if (connected) close(texts.connectionLost(cause));
     else if (code === 'ENOTFOUND' || code === 'EAI_AGAIN') close(texts.hostNotFound(host));
-    else close(texts.hostUnreachable(host, config.port, wire.complaint() || cause));
+    else close(texts.hostUnreachable(host, config.port, wire.complaint() ? verbatim(wire.complaint()) : cause));
   };
-  let timer = setTimeout(() => fail('no answer within 5 s'), CONNECT_TIMEOUT_MS);
+  let timer = setTimeout(() => fail(texts.CAUSES.noAnswer), CONNECT_TIMEOUT_MS);
+  cancel?.addEventListener('abort', () => close(), { signal: life.signal });
 
   return new Promise((resolve, reject) => {
     life.signal.addEventListener('abort', () => reject(life.signal.reason));
     client.on('error', (error: Error & { level?: string; code?: string }) => {
       if (error.level === 'agent') return;
       if (error.level === 'client-authentication' || /authentication failures/i.test(error.message)) close(refusal());
-      else fail(error.message || (error.code ?? ''), error.code);
+      else fail(texts.socketFailure(error), error.code);
     });
-    client.on('close', () => fail('the connection was closed'));
+    client.on('close', () => fail(texts.CAUSES.closed));
     client.once('handshake', () => {
       clearTimeout(timer);
-      timer = setTimeout(() => fail('the login took too long'), LOGIN_TIMEOUT_MS);
+      timer = setTimeout(() => fail(texts.CAUSES.slowLogin), LOGIN_TIMEOUT_MS);
     });
     client.once('ready', () => {
       connected = true;
       clearTimeout(timer);
-      watchForSilence(wire.stream, () => fail('the server went silent'));
+      watchForSilence(wire.stream, () => fail(texts.CAUSES.silent));
       const open = async (): Promise<Channel> => {
         life.signal.throwIfAborted();
         return openChannel(client, host);

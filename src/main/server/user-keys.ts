@@ -13,6 +13,8 @@ export interface KeyOffer {
   methods: AnyAuthMethod[];
   /** Key files that could not be offered for want of a passphrase. */
   locked: string[];
+  /** The first key that is offered from a file, as a line for authorized_keys. */
+  publicKey?: string;
 }
 
 function readKey(file: string, passphrase?: string): ParsedKey | Error {
@@ -30,8 +32,10 @@ export function keysToOffer(config: SshConfig, identity?: string): KeyOffer {
   const files = identity ? [identity] : config.identityFiles;
   for (const file of files) {
     const key = unlocked.get(file) ?? readKey(file);
-    if (!(key instanceof Error)) offer.methods.push({ type: 'publickey', username: config.user, key });
-    else if (/passphrase/i.test(key.message)) offer.locked.push(file);
+    if (!(key instanceof Error)) {
+      offer.methods.push({ type: 'publickey', username: config.user, key });
+      offer.publicKey ??= `${key.type} ${key.getPublicSSH().toString('base64')} syncbox`;
+    } else if (/passphrase/i.test(key.message)) offer.locked.push(file);
     else if (identity) throw new ProblemError(unusableKey(identity, key.message));
   }
   // With IdentitiesOnly, the agent is asked only for a named key that we cannot read ourselves.

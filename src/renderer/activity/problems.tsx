@@ -1,9 +1,9 @@
 import { FileWarning } from 'lucide-preact';
 import type { JSX } from 'preact';
 import type { SyncStatus } from '../../shared/control/sync.ts';
-import { Button, call, ProblemNote, reveal, Row, Section, showTab, useText } from '../kit/index.ts';
-import { LOGIN_PROBLEMS, LoginHelp } from '../setup/login-help.tsx';
+import { reveal, Row, Section, useText } from '../kit/index.ts';
 import { ShortList } from './short-list.tsx';
+import { ProblemWithWayOut } from './way-out.tsx';
 
 export function Problems({ status }: { status: SyncStatus }): JSX.Element {
   const t = useText();
@@ -11,17 +11,9 @@ export function Problems({ status }: { status: SyncStatus }): JSX.Element {
   const ofFiles = status.problems.filter(({ path }) => path !== undefined);
   return (
     <>
-      {general.map((problem) =>
-        problem.code === 'key-locked' ? (
-          <LoginHelp problem={problem} request={{ server: status.server }} onSolved={() => call('engine.wake', {})} />
-        ) : (
-          <ProblemNote problem={problem}>
-            {LOGIN_PROBLEMS.includes(problem.code) && (
-              <Button onClick={() => showTab('activity/setup')}>{t('Connect again…', '接続し直す…')}</Button>
-            )}
-          </ProblemNote>
-        ),
-      )}
+      {general.map((problem) => (
+        <ProblemWithWayOut key={problem.code} problem={problem} status={status} />
+      ))}
       {ofFiles.length > 0 && (
         <Section title={t('Files that could not be synced', '同期できなかったファイル')}>
           <ShortList items={ofFiles}>

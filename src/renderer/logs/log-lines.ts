@@ -1,5 +1,5 @@
 import { useEffect, useMemo, useState } from 'preact/hooks';
-import type { LogLine } from '../../shared/control/engine.ts';
+import type { LogLine } from '../../shared/log-line.ts';
 import { type Query, useEvent, useQuery } from '../kit/index.ts';
 
 const FIRST_LINES = 500;

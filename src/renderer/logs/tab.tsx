@@ -2,7 +2,7 @@ import './logs.css';
 import { Copy, ScrollText } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import { type LogLine, logText } from '../../shared/control/engine.ts';
+import { type LogLine, logText } from '../../shared/log-line.ts';
 import { counted, type Text, text, verbatim } from '../../shared/text.ts';
 import {
   call,

@@ -4,7 +4,7 @@ import { Dialog, List, Loaded, Row, useQuery, useText } from '../kit/index.ts';
 
 export function DoctorDialog({ onClose }: { onClose(): void }): JSX.Element {
   const t = useText();
-  const query = useQuery('sync.doctor', {});
+  const query = useQuery('sync.doctor', {}, ['settings']);
   return (
     <Dialog title={t('Connection check', '接続の診断')} onClose={onClose}>
       <div class="card" tabIndex={0} role="group" aria-label={t('Results', '結果')}>

@@ -1,6 +1,7 @@
 import './settings.css';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { serverChanged } from '../../shared/texts/desktop.ts';
 import {
   Button,
   call,
@@ -45,6 +46,9 @@ export function SyncSettings(): JSX.Element {
       action: t('Delete for good', '完全に削除'),
     });
     if (!sure) return;
+    // The answer was about the server that was shown.
+    const current = await call('settings.get', {});
+    if (current['sync.server'] !== settings['sync.server']) return toast(serverChanged());
     await call('sync.emptyHistory', {});
     toast(t('The history is empty', '履歴を空にしました'));
   };

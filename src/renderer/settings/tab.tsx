@@ -1,7 +1,7 @@
 import { Settings as SettingsIcon } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { text } from '../../shared/text.ts';
-import { Page, Segmented, showTab, type Tab, useSubview, useText } from '../kit/index.ts';
+import { Page, ProblemNote, Segmented, showTab, type Tab, useQuery, useSubview, useText } from '../kit/index.ts';
 import { allTabs } from '../shell/tabs.ts';
 import { GeneralSettings } from './general.tsx';
 import { SyncSettings } from './sync.tsx';
@@ -15,6 +15,7 @@ function SettingsView(): JSX.Element {
     { id: 'sync', title: text('Sync', '同期'), Settings: SyncSettings },
     ...allTabs().filter((tab) => tab.Settings),
   ];
+  const slips = useQuery('settings.slips', {}, ['settings']).data;
   const id = useSubview();
   const group = groups.find((candidate) => candidate.id === id) ?? groups[0]!;
   const chooser = (
@@ -27,6 +28,9 @@ function SettingsView(): JSX.Element {
   );
   return (
     <Page title={t(title)} actions={chooser}>
+      {slips?.map((slip) => (
+        <ProblemNote problem={slip} />
+      ))}
       {group.Settings && <group.Settings />}
     </Page>
   );

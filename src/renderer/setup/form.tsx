@@ -3,9 +3,12 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Action } from '../kit/engine.ts';
 import { Button, ProblemNote } from '../kit/index.ts';
 
+export type StepState = Partial<Pick<Action, 'busy' | 'problem'>>;
+
 interface StepFormProps {
-  action: Action;
+  state: StepState;
   submitLabel: string;
+  dangerous?: boolean;
   disabled?: boolean;
   onSubmit(): unknown;
   /** The button that leads back. */
@@ -13,7 +16,8 @@ interface StepFormProps {
   children: ComponentChildren;
 }
 
-export function StepForm({ action, submitLabel, disabled, onSubmit, back, children }: StepFormProps): JSX.Element {
+export function StepForm(props: StepFormProps): JSX.Element {
+  const { state, submitLabel, dangerous, disabled, onSubmit, back, children } = props;
   const form = useRef<HTMLFormElement>(null);
   // The button that led here is gone, and the keyboard's focus with it.
   useLayoutEffect(
@@ -22,17 +26,19 @@ export function StepForm({ action, submitLabel, disabled, onSubmit, back, childr
   );
   const submit = (event: Event): void => {
     event.preventDefault();
-    onSubmit();
+    if (!state.busy) onSubmit();
   };
   return (
     <form class="stack step" ref={form} tabIndex={-1} onSubmit={submit}>
       {children}
-      <ProblemNote problem={action.problem} />
-      <div class="inline step-buttons">
-        {back}
-        <Button kind="primary" submit busy={action.busy} disabled={disabled}>
-          {submitLabel}
-        </Button>
+      <div class="stack step-foot">
+        <ProblemNote problem={state.problem} />
+        <div class="inline step-buttons">
+          {back}
+          <Button kind={dangerous ? 'danger' : 'primary'} submit busy={state.busy} disabled={disabled}>
+            {submitLabel}
+          </Button>
+        </div>
       </div>
     </form>
   );

@@ -2,112 +2,56 @@ import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { SetupRequest } from '../../shared/control/sync.ts';
 import type { Problem } from '../../shared/problem.ts';
-import { type Text, text } from '../../shared/text.ts';
-import { call, Card, Field, TextField, useAction, useText, useTilde } from '../kit/index.ts';
-import { StepForm } from './form.tsx';
-
-interface Help {
-  /** Without one, the problem's own is shown. */
-  title?: Text;
-  explanation: Text;
-  /** The entry of the problem's details to show. */
-  shows?: string;
-  /** The label of the secret to ask for. */
-  asks?: Text;
-  action: Text;
-  /** Returns what to change in the request before trying again. */
-  solve(details: Record<string, string>, request: SetupRequest, secret: string): Promise<Partial<SetupRequest>>;
-}
-
-const HELP: Record<string, Help> = {
-  'unknown-host-key': {
-    title: text('Is this your server?', 'このサーバーで間違いありませんか？'),
-    explanation: text(
-      'This computer has not met it before. To be sure, compare this fingerprint with what ssh-keygen -lf prints for the host key on the server.',
-      'このコンピューターから初めて接続します。このフィンガープリントが、サーバーのホスト鍵に ssh-keygen -lf を実行した結果と同じか確認してください。',
-    ),
-    shows: 'fingerprint',
-    action: text('Trust this server', 'このサーバーを信頼する'),
-    solve: async ({ fingerprint }) => ({ hostKey: fingerprint }),
-  },
-  'key-locked': {
-    title: text('Your key has a passphrase', '鍵にパスフレーズがあります'),
-    explanation: text(
-      'It unlocks the key for this session, and is not saved.',
-      'このセッションの間だけ鍵のロックを解除します。パスフレーズは保存されません。',
-    ),
-    shows: 'identity',
-    asks: text('Passphrase', 'パスフレーズ'),
-    action: text('Unlock', 'ロックを解除'),
-    solve: ({ identity }, _request, passphrase) =>
-      call('sync.unlockKey', { identity: identity!, passphrase }).then(() => ({})),
-  },
-  'login-refused': {
-    explanation: text(
-      'If you have a password there, give it once. SYNCBOX makes a key, installs it on the server, and forgets the password.',
-      'パスワードがあれば、一度だけ入力してください。鍵を作成してサーバーに登録します。パスワードは保存されません。',
-    ),
-    asks: text('Password on the server', 'サーバーのパスワード'),
-    action: text('Install a key', '鍵を登録'),
-    solve: (_details, { server, hostKey }, password) => call('sync.installKey', { server, hostKey, password }),
-  },
-  'store-unusable': {
-    title: text('There is no room for history beside that folder', 'そのフォルダーの隣には履歴を保存できません'),
-    explanation: text(
-      'SYNCBOX keeps earlier versions next to the folder, on the same disk. This subfolder would do:',
-      '以前のバージョンは、同じディスク上のフォルダーの隣に保存します。次のサブフォルダーなら使えます。',
-    ),
-    shows: 'server',
-    action: text('Use the subfolder', 'サブフォルダーを使う'),
-    solve: async ({ server }) => ({ server }),
-  },
-};
-
-/** The problems of a running engine that going through the set-up again can solve. */
-export const LOGIN_PROBLEMS = Object.keys(HELP);
-
-export function needsHelp(problem: Problem): boolean {
-  const help = HELP[problem.code];
-  return Boolean(help && (!help.shows || problem.details?.[help.shows]));
-}
+import { Card, confirm, Field, TextField, useText, useTilde } from '../kit/index.ts';
+import type { Solution } from './draft.ts';
+import { StepForm, type StepState } from './form.tsx';
+import { LOGIN_STEPS } from './login-steps.ts';
 
 interface LoginHelpProps {
   problem: Problem;
   request: SetupRequest;
-  onSolved(changes: Partial<SetupRequest>): unknown;
+  state: StepState;
+  onSolve(solution: Solution): Promise<unknown>;
   back?: ComponentChildren;
+  /** Other ways past the problem. */
+  children?: ComponentChildren;
 }
 
 /** Asks for the one thing that would let the connection go on. */
-export function LoginHelp({ problem, request, onSolved, back }: LoginHelpProps): JSX.Element {
+export function LoginHelp({ problem, request, state, onSolve, back, children }: LoginHelpProps): JSX.Element {
   const t = useText();
   const tilde = useTilde();
-  const action = useAction();
   const [secret, setSecret] = useState('');
-  const [help, details] = [HELP[problem.code]!, problem.details ?? {}];
+  const [step, details] = [LOGIN_STEPS[problem.code]!, problem.details ?? {}];
+  const shown = step.shows && tilde(details[step.shows] ?? '');
+  const isSure = ({ title, detail, action }: NonNullable<typeof step.warning>): Promise<boolean> =>
+    confirm({ title: t(title), detail: `${t(detail)} ${shown}`, action: t(action) });
   const submit = async (): Promise<void> => {
-    await action.run(async () => onSolved(await help.solve(details, request, secret)));
+    if (step.warning && !(await isSure(step.warning))) return;
+    await onSolve(() => step.solve(details, request, secret));
     setSecret('');
   };
   return (
     <StepForm
-      action={action}
-      submitLabel={t(help.action)}
-      disabled={help.asks && !secret}
+      state={state}
+      submitLabel={t(step.action)}
+      dangerous={Boolean(step.warning)}
+      disabled={step.asks && !secret}
       onSubmit={submit}
       back={back}
     >
       <Card padded>
-        <div role="status">
-          <h2>{t(help.title ?? problem.title)}</h2>
-          <p class="muted">{t(help.explanation)}</p>
+        <div role={step.warning ? 'alert' : 'status'}>
+          <h2 class={step.warning && 'step-warning'}>{t(step.title ?? problem.title)}</h2>
+          <p class="muted">{t(step.explanation ?? problem.remedy)}</p>
         </div>
-        {help.shows && <code class="shown-value">{tilde(details[help.shows] ?? '')}</code>}
-        {help.asks && (
-          <Field label={t(help.asks)}>
+        {shown && <code class="shown-value">{shown}</code>}
+        {step.asks && (
+          <Field label={t(step.asks)}>
             <TextField secret value={secret} onChange={setSecret} autoFocus />
           </Field>
         )}
+        {step.offersKeys && children}
       </Card>
     </StepForm>
   );

@@ -1,18 +1,19 @@
 import { ArrowDown, ArrowUp, Files, type LucideIcon } from 'lucide-preact';
-import type { ComponentChildren, JSX } from 'preact';
+import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Preview, SetupRequest } from '../../shared/control/sync.ts';
 import { fileCount } from '../../shared/sync-words.ts';
 import { formatBytes } from '../../shared/text.ts';
-import { Card, SettingRow, Switch, TextField, useAction, useText } from '../kit/index.ts';
+import { Button, Card, SettingRow, Switch, TextField, useText } from '../kit/index.ts';
 import { DeletionChoice } from './deletion-choice.tsx';
-import { StepForm } from './form.tsx';
+import { StepForm, type StepState } from './form.tsx';
 
 interface ReviewStepProps {
   request: SetupRequest;
   preview: Preview;
+  state: StepState;
   firstRun: boolean;
-  back: ComponentChildren;
+  onBack(): void;
   onChange(changes: Partial<SetupRequest>): void;
   onFinish(startAtLogin: boolean): Promise<void>;
 }
@@ -32,17 +33,21 @@ function Figure({ icon: Icon, files, words }: { icon: LucideIcon; files: number;
   );
 }
 
-export function ReviewStep({ request, preview, firstRun, back, onChange, onFinish }: ReviewStepProps): JSX.Element {
+export function ReviewStep(props: ReviewStepProps): JSX.Element {
+  const { request, preview, state, firstRun, onBack, onChange, onFinish } = props;
   const t = useText();
-  const action = useAction();
   const [startAtLogin, setStartAtLogin] = useState(true);
   const [up, down] = [formatBytes(preview.up.bytes), formatBytes(preview.down.bytes)];
   return (
     <StepForm
-      action={action}
+      state={state}
       submitLabel={t('Start syncing', '同期を開始')}
-      onSubmit={() => action.run(() => onFinish(startAtLogin))}
-      back={back}
+      onSubmit={() => onFinish(startAtLogin)}
+      back={
+        <Button kind="quiet" disabled={state.busy} onClick={onBack}>
+          {t('Back', '戻る')}
+        </Button>
+      }
     >
       <Card>
         <ul class="preview" aria-label={t('What will move', '転送される内容')}>

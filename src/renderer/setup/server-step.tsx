@@ -1,44 +1,25 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { useState } from 'preact/hooks';
-import type { SetupRequest } from '../../shared/control/sync.ts';
-import type { Action } from '../kit/engine.ts';
 import { Card, Field, PathField, Segmented, TextField, useText } from '../kit/index.ts';
+import type { Draft } from './draft.ts';
 import { StepForm } from './form.tsx';
 
-const STAND_IN = '~/SYNCBOX-server';
-
-interface ServerStepProps {
-  request: SetupRequest;
-  probing: Action;
-  cancel: ComponentChildren;
-  onChange(changes: Partial<SetupRequest>): void;
-  onSubmit(): unknown;
-}
-
-export function ServerStep({ request, probing, cancel, onChange, onSubmit }: ServerStepProps): JSX.Element {
+export function ServerStep({ draft, cancel }: { draft: Draft; cancel: ComponentChildren }): JSX.Element {
   const t = useText();
-  const [kind, setKind] = useState(/^[/~]/.test(request.server) ? 'local' : 'ssh');
-  const [otherServer, setOtherServer] = useState(kind === 'ssh' ? STAND_IN : '');
-  // A fingerprint was accepted for one server only.
-  const setServer = (server: string): void => onChange({ server, hostKey: undefined });
-  const switchKind = (chosen: string): void => {
-    setKind(chosen);
-    setOtherServer(request.server);
-    setServer(otherServer);
-    probing.clear();
-  };
+  const state = draft.state.value;
+  const { request, kind } = state;
+  const setServer = (server: string): void => draft.edit({ server });
   return (
     <StepForm
-      action={probing}
+      state={state}
       submitLabel={t('Connect', '接続')}
       disabled={!request.server.trim()}
-      onSubmit={onSubmit}
+      onSubmit={() => draft.connect()}
       back={cancel}
     >
       <Segmented
         label={t('Kind of server', 'サーバーの種類')}
         value={kind}
-        onChange={switchKind}
+        onChange={(chosen) => draft.switchKind(chosen)}
         options={[
           { value: 'ssh', label: t('SSH server', 'SSH サーバー') },
           { value: 'local', label: t('Try it with a folder on this computer', 'このコンピューターのフォルダーで試す') },
@@ -64,14 +45,14 @@ export function ServerStep({ request, probing, cancel, onChange, onSubmit }: Ser
           </Field>
         )}
         <Field label={t('Folder to sync', '同期するフォルダー')}>
-          <PathField kind="folder" value={request.folder ?? ''} onChange={(folder) => onChange({ folder })} />
+          <PathField kind="folder" value={request.folder ?? ''} onChange={(folder) => draft.edit({ folder })} />
         </Field>
         {kind === 'ssh' && (
           <Field label={t('Key file (optional)', '鍵ファイル（省略可）')}>
             <PathField
               kind="file"
               value={request.identity ?? ''}
-              onChange={(identity) => onChange({ identity })}
+              onChange={(identity) => draft.edit({ identity })}
               placeholder={t('Your usual ssh keys, or a password once', 'いつもの ssh 鍵、または初回のみパスワード')}
             />
           </Field>

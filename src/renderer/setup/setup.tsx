@@ -1,61 +1,46 @@
 import './setup.css';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Preview, SetupRequest, SyncStatus } from '../../shared/control/sync.ts';
-import { type Problem, problemOf } from '../../shared/problem.ts';
-import { Button, call, showTab, useAction, useDesktop, useSettings, useText, useTilde } from '../kit/index.ts';
+import type { SyncStatus } from '../../shared/control/sync.ts';
+import { Button, call, showTab, useSettings, useText } from '../kit/index.ts';
+import { useStore } from '../kit/store.ts';
+import { route } from '../kit/tab.ts';
 import { Logo } from '../shell/logo.tsx';
-import { LoginHelp, needsHelp } from './login-help.tsx';
+import { LoginHelp } from './login-help.tsx';
+import { closeDraft, useOpenDraft } from './open-draft.ts';
+import { OtherKeys } from './other-keys.tsx';
 import { ReviewStep } from './review-step.tsx';
 import { ServerStep } from './server-step.tsx';
 
 /** The first run, and any later change of server or folder: connect, solve what stands in the way, review. */
 export function Setup({ onDone }: { onDone(status: SyncStatus): void }): JSX.Element {
   const t = useText();
-  const tilde = useTilde();
-  const settings = useSettings();
-  const { computerName } = useDesktop();
-  const [firstRun] = useState(settings['sync.server'] === '');
-  const [request, setRequest] = useState<SetupRequest>({
-    server: tilde(settings['sync.server']),
-    identity: tilde(settings['sync.identity']),
-    folder: tilde(settings['sync.folder']) || '~/SYNCBOX',
-    device: settings['sync.device'] || computerName,
-  });
-  const [preview, setPreview] = useState<Preview>();
-  /** A problem that has a step of its own, which stays in view while the connection is tried again. */
-  const [obstacle, setObstacle] = useState<Problem>();
-  const probing = useAction();
+  const [firstRun] = useState(useSettings()['sync.server'] === '');
+  const [draft] = useState(useOpenDraft());
+  const state = useStore(draft.state);
+  const { request, preview, obstacle } = state;
 
-  const change = (changes: Partial<SetupRequest>): void => setRequest({ ...request, ...changes });
-  const probe = (changes: Partial<SetupRequest> = {}): Promise<boolean> => {
-    const next = { ...request, ...changes };
-    setRequest(next);
-    return probing.run(async () => {
-      try {
-        setPreview(await call('sync.probe', next));
-        setObstacle(undefined);
-      } catch (error) {
-        const problem = problemOf(error);
-        setObstacle(needsHelp(problem) ? problem : undefined);
-        if (!needsHelp(problem)) throw error;
-      }
-    });
-  };
   const finish = async (startAtLogin: boolean): Promise<void> => {
     if (firstRun) await call('desktop.setPreferences', { startAtLogin });
-    onDone(await call('sync.init', request));
-    showTab('activity');
+    const status = await call('sync.init', request);
+    closeDraft();
+    onDone(status);
+    // The user may have gone to another tab meanwhile.
+    if (route.value === 'activity/setup') showTab('activity');
+  };
+  const leave = (): void => {
+    closeDraft();
+    showTab('settings/sync');
   };
 
   const back = (
-    <Button kind="quiet" onClick={() => (setPreview(undefined), setObstacle(undefined))}>
+    <Button kind="quiet" onClick={() => draft.back()}>
       {t('Back', '戻る')}
     </Button>
   );
-  const cancel = !firstRun && (
-    <Button kind="quiet" onClick={() => showTab('settings/sync')}>
-      {t('Cancel', 'キャンセル')}
+  const cancel = (state.busy || !firstRun) && (
+    <Button kind="quiet" onClick={state.busy ? () => draft.back() : leave}>
+      {state.busy ? t('Stop', '中止') : t('Cancel', 'キャンセル')}
     </Button>
   );
   const heading = preview
@@ -81,11 +66,23 @@ export function Setup({ onDone }: { onDone(status: SyncStatus): void }): JSX.Ele
           </div>
         </header>
         {preview ? (
-          <ReviewStep {...{ request, preview, firstRun, back }} onChange={change} onFinish={finish} />
+          <ReviewStep
+            {...{ request, preview, state, firstRun }}
+            onBack={() => draft.back()}
+            onChange={(changes) => draft.adjust(changes)}
+            onFinish={(startAtLogin) => draft.save(() => finish(startAtLogin))}
+          />
         ) : obstacle ? (
-          <LoginHelp key={obstacle.code} problem={obstacle} request={request} onSolved={probe} back={back} />
+          <LoginHelp
+            key={obstacle.code}
+            {...{ request, state, back }}
+            problem={obstacle}
+            onSolve={(solution) => draft.connect(solution)}
+          >
+            <OtherKeys draft={draft} problem={obstacle} />
+          </LoginHelp>
         ) : (
-          <ServerStep {...{ request, probing, cancel }} onChange={change} onSubmit={() => probe()} />
+          <ServerStep draft={draft} cancel={cancel} />
         )}
       </div>
     </div>

@@ -1,20 +1,9 @@
 import { z } from 'zod';
+import type { LogLine } from '../log-line.ts';
 import type { Notice } from '../notice.ts';
+import type { Problem } from '../problem.ts';
 import type { Settings } from '../settings/index.ts';
-import { type Text, text } from '../text.ts';
 import { takes } from './method.ts';
-
-export interface LogLine {
-  time: string;
-  level: 'debug' | 'info' | 'warn' | 'error';
-  feature: string;
-  /** In English. */
-  message: string;
-  /** The message in Japanese. Version 0.1.0 wrote none, and other programs' words have none. */
-  ja?: string;
-}
-
-export const logText = ({ message, ja }: LogLine): Text => text(message, ja ?? message);
 
 export const engineMethods = {
   'engine.info': takes(z.object({})).returns<{ pid: number; version: string; home: string; resident: boolean }>(),
@@ -25,6 +14,14 @@ export const engineMethods = {
   'settings.get': takes(z.object({})).returns<Settings>(),
   /** `value` is of the setting's type, or text as typed on a command line. */
   'settings.set': takes(z.object({ key: z.string(), value: z.unknown() })).returns<Settings>(),
+  /** What the stored settings hold that has no effect, such as a misspelt name. */
+  'settings.slips': takes(z.object({})).returns<Problem[]>(),
+  /** Refuses a folder that cannot stand in for a server: `relative-server-folder`, or `own-server`. */
+  'setup.checkTrial': takes(z.object({ server: z.string(), folder: z.string() })).returns<void>(),
+  /** Makes this device's own key, unless it has one, for the user to authorise on the server. */
+  'setup.makeKey': takes(z.object({})).returns<{ identity: string }>(),
+  /** Hangs up the logins of `sync.probe` and `sync.installKey` that are under way. They fail with `cancelled`. */
+  'setup.cancel': takes(z.object({})).returns<void>(),
   /** The newest lines, oldest first. */
   'log.tail': takes(z.object({ limit: z.int().min(1).max(100_000) })).returns<LogLine[]>(),
 };

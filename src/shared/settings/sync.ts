@@ -8,9 +8,7 @@ const relativeFolder = z
       .replace(/^\.\/|\/+$/g, '')
       .normalize('NFC'),
   )
-  .refine((folder) => folder.split('/').every((part) => !['', '.', '..'].includes(part)), {
-    error: 'expected a folder inside the synced folder, such as Photos/2020',
-  });
+  .refine((folder) => folder.split('/').every((part) => !['', '.', '..'].includes(part)));
 
 /** These four say which folder is paired with which server. Only `sync.init` changes them, after testing them. */
 export const pairingSettings = {

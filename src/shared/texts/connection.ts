@@ -1,11 +1,56 @@
 import type { Problem } from '../problem.ts';
-import { text } from '../text.ts';
+import { type Text, text, verbatim } from '../text.ts';
 
 /** Problems that pass by themselves; the state is then "offline", not "attention". */
 export const OFFLINE_CODES = ['host-not-found', 'host-unreachable', 'connection-lost'];
 
 const because = (cause: string): string => (cause ? ` (${cause})` : '');
 const CHECK_KEY = 'ssh-keygen -lf /etc/ssh/ssh_host_ed25519_key.pub';
+
+/** Why a connection failed. */
+export const CAUSES = {
+  noAnswer: text('no answer within 5 s', '5 秒以内に応答がありません'),
+  closed: text('the connection was closed', '接続が閉じられました'),
+  slowLogin: text('the login took too long', 'ログインに時間がかかりすぎました'),
+  silent: text('the server went silent', 'サーバーが応答しなくなりました'),
+};
+
+const SOCKET_FAILURES: Record<string, Text> = {
+  ECONNREFUSED: text('the connection was refused', '接続を拒否されました'),
+  ECONNRESET: text('the other end broke off', '相手が接続を切りました'),
+  EHOSTUNREACH: text('no route leads there', 'そこへの経路がありません'),
+  ENETUNREACH: text('the network is down', 'ネットワークに接続していません'),
+};
+
+export const socketFailure = ({ code = '', message }: { code?: string; message: string }): Text =>
+  SOCKET_FAILURES[code] ?? verbatim(message || code);
+
+export const relativeServerFolder = (typed: string): Problem => {
+  const example = `~/${typed.replace(/^(\.{0,2}\/)+/, '')}`;
+  return {
+    code: 'relative-server-folder',
+    badInput: true,
+    title: text(`"${typed}" is not the full path of a folder.`, `「${typed}」はフォルダーの完全なパスではありません。`),
+    remedy: text(
+      `A folder that stands in for a server starts with / or ~/, as in ${example}. A real server is written user@host.`,
+      `サーバーの代わりにするフォルダーは、${example} のように / か ~/ で始めてください。実際のサーバーは user@host と書きます。`,
+    ),
+  };
+};
+
+export const ownServer = (folder: string): Problem => ({
+  code: 'own-server',
+  badInput: true,
+  details: { folder },
+  title: text(
+    `${folder} would be its own server, so nothing would be copied anywhere.`,
+    `${folder} 自身がサーバーになるため、どこにもコピーされません。`,
+  ),
+  remedy: text(
+    'To try SYNCBOX, choose two different folders. Use one only if your other computers connect to this one.',
+    'SYNCBOX を試すには、別々のフォルダーを選んでください。同じフォルダーを使うのは、ほかのコンピューターがこのコンピューターに接続する場合だけです。',
+  ),
+});
 
 export const badAddress = (address: string): Problem => ({
   code: 'bad-address',
@@ -47,11 +92,11 @@ export const hostNotFound = (host: string): Problem => ({
   ),
 });
 
-export const hostUnreachable = (host: string, port: number, cause: string): Problem => ({
+export const hostUnreachable = (host: string, port: number, cause: Text): Problem => ({
   code: 'host-unreachable',
   title: text(
-    `Cannot reach ${host} on port ${port}${because(cause)}.`,
-    `${host} のポート ${port} に接続できません${because(cause)}。`,
+    `Cannot reach ${host} on port ${port}${because(cause.en)}.`,
+    `${host} のポート ${port} に接続できません${because(cause.ja)}。`,
   ),
   remedy: text(
     'Check the address and port, that the server is on, and that sshd runs there.',
@@ -59,11 +104,11 @@ export const hostUnreachable = (host: string, port: number, cause: string): Prob
   ),
 });
 
-export const connectionLost = (cause: string): Problem => ({
+export const connectionLost = (cause: Text | string): Problem => ({
   code: 'connection-lost',
   title: text(
-    `The connection to the server was lost${because(cause)}.`,
-    `サーバーとの接続が切れました${because(cause)}。`,
+    `The connection to the server was lost${because(typeof cause === 'string' ? cause : cause.en)}.`,
+    `サーバーとの接続が切れました${because(typeof cause === 'string' ? cause : cause.ja)}。`,
   ),
   remedy: text(
     'Check the network. Syncing goes on where it stopped.',
@@ -79,6 +124,10 @@ export const unknownHostKey = (host: string, fingerprint: string): Problem => ({
     `${host} には初めて接続します。ホスト鍵: ${fingerprint}`,
   ),
   remedy: text(
+    `Trust it if \`${CHECK_KEY}\` on the server shows the same.`,
+    `サーバー上の \`${CHECK_KEY}\` の結果と一致すれば、信頼してください。`,
+  ),
+  commandRemedy: text(
     `If \`${CHECK_KEY}\` on the server shows the same, accept it: run \`syncbox init\` with --host-key ${fingerprint}`,
     `サーバー上の \`${CHECK_KEY}\` と一致すれば、\`syncbox init\` に --host-key ${fingerprint} を付けて承認してください。`,
   ),
@@ -92,6 +141,10 @@ export const changedHostKey = (host: string, fingerprint: string): Problem => ({
     `${host} のホスト鍵が変わったため、同期を止めています。`,
   ),
   remedy: text(
+    `Someone may be posing as your server. Accept the new key, ${fingerprint}, only if you know why it changed.`,
+    `なりすましの可能性があります。新しい鍵 ${fingerprint} は、変わった理由が分かる場合にだけ承認してください。`,
+  ),
+  commandRemedy: text(
     `Someone may be posing as your server. If you reinstalled it, run \`${CHECK_KEY}\` there and give the result to \`syncbox init\` as --host-key.`,
     `なりすましの可能性があります。サーバーを再インストールした場合は、サーバー上で \`${CHECK_KEY}\` を実行し、結果を \`syncbox init\` の --host-key に指定してください。`,
   ),
@@ -131,10 +184,15 @@ export const badFingerprint = (typed: string): Problem => ({
   ),
 });
 
-export const loginRefused = (user: string, host: string): Problem => ({
+export const loginRefused = (user: string, host: string, publicKey?: string): Problem => ({
   code: 'login-refused',
+  details: publicKey ? { publicKey } : {},
   title: text(`${host} refused the key for user ${user}.`, `${host} がユーザー ${user} の鍵を拒否しました。`),
   remedy: text(
+    'Check the user name. Then log in once with a password, choose another key, or add your public key on the server.',
+    'ユーザー名を確認してください。そのうえで、パスワードで一度ログインするか、別の鍵を選ぶか、公開鍵をサーバーに追加してください。',
+  ),
+  commandRemedy: text(
     'Check the user name. Add your public key to ~/.ssh/authorized_keys there (ssh-copy-id does that), or name another with --identity.',
     'ユーザー名を確認してください。公開鍵をサーバーの ~/.ssh/authorized_keys に追加する（ssh-copy-id）か、--identity で別の鍵を指定してください。',
   ),

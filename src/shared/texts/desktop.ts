@@ -32,3 +32,12 @@ export const stillRunning = (): Notice => ({
   ),
   target: { tab: 'activity' },
 });
+
+export const serverChanged = (): Problem => ({
+  code: 'server-changed',
+  title: text('The server was changed while you were being asked.', '確認している間に、サーバーが変更されました。'),
+  remedy: text(
+    'Nothing was deleted. Look again before you decide.',
+    '何も削除していません。もう一度確認してください。',
+  ),
+});

@@ -1,5 +1,5 @@
 import type { Problem } from '../problem.ts';
-import { text } from '../text.ts';
+import { type Text, text } from '../text.ts';
 
 export const newerFormat = (file: string): Problem => ({
   code: 'newer-format',
@@ -7,15 +7,20 @@ export const newerFormat = (file: string): Problem => ({
   remedy: text('Update SYNCBOX on this computer.', 'このコンピューターの SYNCBOX を更新してください。'),
 });
 
-export const damagedSettings = (file: string, cause: string): Problem => ({
-  code: 'damaged-settings',
+export const badCall = (name: string, cause: Text): Problem => ({
+  code: 'bad-call',
   badInput: true,
-  title: text(`Cannot read the settings in ${file}: ${cause}`, `設定ファイル ${file} を読めません: ${cause}`),
+  title: text(
+    `The engine cannot take the call ${name}: ${cause.en}`,
+    `エンジンは ${name} を受け付けられません: ${cause.ja}`,
+  ),
   remedy: text(
-    'Correct the file (JSON in UTF-8), or move it away and set up again.',
-    'ファイル（UTF-8 の JSON）を修正するか、別の場所へ移してから設定し直してください。',
+    'Check the values. If SYNCBOX was just updated, restart it.',
+    '値を確認してください。SYNCBOX を更新した直後であれば、再起動してください。',
   ),
 });
+
+export const unknownCall = (name: string): Problem => badCall(name, text('it is unknown.', '不明な呼び出しです。'));
 
 export const unknownSetting = (key: string): Problem => ({
   code: 'unknown-setting',
@@ -25,33 +30,11 @@ export const unknownSetting = (key: string): Problem => ({
   commandRemedy: text('`syncbox config get` lists them all.', '`syncbox config get` で一覧を表示できます。'),
 });
 
-export const badSetting = (key: string, cause: string): Problem => ({
-  code: 'bad-setting',
-  badInput: true,
-  title: text(`That value does not fit ${key}: ${cause}.`, `${key} にその値は使えません: ${cause}`),
-  remedy: text('Give another value. Nothing was changed.', '別の値を指定してください。設定は変更されていません。'),
-});
-
-export const pairingSetting = (key: string): Problem => ({
-  code: 'pairing-setting',
-  badInput: true,
-  title: text(
-    `${key} is part of the set-up, which is tested first.`,
-    `${key} は接続テストを伴うセットアップの一部です。`,
-  ),
-  remedy: text('Change it under Settings → Sync.', '「設定」→「同期」で変更してください。'),
-  commandRemedy: text('Change it with `syncbox init`.', '`syncbox init` で変更してください。'),
-});
-
-export const badCall = (name: string, cause: string): Problem => ({
-  code: 'bad-call',
-  badInput: true,
-  title: text(`The engine cannot take the call ${name}: ${cause}`, `エンジンは ${name} を受け付けられません: ${cause}`),
-  remedy: text(
-    'Check the values. If SYNCBOX was just updated, restart it.',
-    '値を確認してください。SYNCBOX を更新した直後であれば、再起動してください。',
-  ),
-});
+export const diedBefore = (): Text =>
+  text(
+    'The SYNCBOX engine stopped unexpectedly. It was killed, it crashed, or the computer lost power.',
+    'SYNCBOX のエンジンが予期せず停止しました。強制終了、異常終了、または電源断が原因です。',
+  );
 
 export const engineAlreadyRunning = (home: string): Problem => ({
   code: 'engine-running',
@@ -80,4 +63,10 @@ export const unsafeSocketFolder = (folder: string): Problem => ({
     'Remove it, or set SYNCBOX_HOME to a shorter path.',
     '削除するか、SYNCBOX_HOME を短いパスにしてください。',
   ),
+});
+
+export const cancelled = (): Problem => ({
+  code: 'cancelled',
+  title: text('It was cancelled.', 'キャンセルされました。'),
+  remedy: text('Try again when you are ready.', '必要であれば、もう一度お試しください。'),
 });

@@ -70,6 +70,10 @@ export const severalServers = (servers: string[]): Problem =>
       `値は複数のアドレスから読み取られています: ${servers.join('、')}`,
     ),
     text(
+      'If these do not hold the same data, read the job anew.',
+      '同じデータを持つサーバーでない場合は、最初から読み直してください。',
+    ),
+    text(
       'If these do not hold the same data, read the job anew (--fresh).',
       '同じデータを持つサーバーでない場合は、最初から読み直してください（--fresh）。',
     ),

@@ -7,6 +7,11 @@ const ANOTHER_FOLDER = text(
   '別の出力フォルダーを指定してください。何も変更していません。',
 );
 
+const ANOTHER_OR_REPLACE = text(
+  'Choose another output folder, or replace its results. Nothing was changed.',
+  '別の出力フォルダーを指定するか、結果を置き換えてください。何も変更していません。',
+);
+
 const ANOTHER_OR_FRESH = text(
   'Choose another output folder, or replace its results with `--fresh`. Nothing was changed.',
   '別の出力フォルダーを指定するか、`--fresh` で結果を置き換えてください。何も変更していません。',
@@ -23,6 +28,7 @@ export const otherKeyList = (folder: string): Problem =>
   badInput(
     'other-key-list',
     text(`${folder} belongs to another key list.`, `${folder} は別のキー一覧の収集に使われています。`),
+    ANOTHER_OR_REPLACE,
     ANOTHER_OR_FRESH,
   );
 
@@ -33,6 +39,7 @@ export const otherDatabase = (folder: string, database: number): Problem =>
       `${folder} holds values from database ${database}.`,
       `${folder} にはデータベース ${database} の値が入っています。`,
     ),
+    ANOTHER_OR_REPLACE,
     ANOTHER_OR_FRESH,
   );
 
@@ -43,6 +50,7 @@ export const otherFormat = (folder: string, format: string): Problem =>
       `${folder} holds a harvest in the format ${format}.`,
       `${folder} には ${format} 形式の収集結果が入っています。`,
     ),
+    ANOTHER_OR_REPLACE,
     ANOTHER_OR_FRESH,
   );
 
@@ -53,6 +61,7 @@ export const otherTypes = (folder: string, allTypes: boolean): Problem =>
       `${folder} holds a harvest of ${allTypes ? 'all types' : 'strings only'}.`,
       `${folder} には${allTypes ? 'すべての型' : '文字列のみ'}の収集結果が入っています。`,
     ),
+    ANOTHER_OR_REPLACE,
     ANOTHER_OR_FRESH,
   );
 
@@ -63,6 +72,7 @@ export const otherServer = (folder: string, server: string): Problem =>
       `${folder} holds a finished harvest from another server, ${server}.`,
       `${folder} には別のサーバー（${server}）から収集した結果が入っています。`,
     ),
+    ANOTHER_OR_REPLACE,
     ANOTHER_OR_FRESH,
   );
 

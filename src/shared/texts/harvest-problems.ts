@@ -2,8 +2,19 @@ import { HARVEST_LIMITS } from '../harvest.ts';
 import type { Problem } from '../problem.ts';
 import { counted, formatBytes, grouped, type Text, text } from '../text.ts';
 
-export const failure = (code: string, title: Text, remedy: Text): Problem => ({ code, title, remedy });
-export const badInput = (code: string, title: Text, remedy: Text): Problem => ({ code, title, remedy, badInput: true });
+export const failure = (code: string, title: Text, remedy: Text, commandRemedy?: Text): Problem => ({
+  code,
+  title,
+  remedy,
+  commandRemedy,
+});
+export const badInput = (code: string, title: Text, remedy: Text, commandRemedy?: Text): Problem => ({
+  code,
+  title,
+  remedy,
+  commandRemedy,
+  badInput: true,
+});
 
 /** Never quotes the address, which may hold a password. */
 export const badAddress = (): Problem =>
@@ -41,6 +52,10 @@ export const tlsRefused = (server: string, cause: string): Problem =>
     'redis-tls',
     text(`No secure connection to ${server}: ${cause}`, `${server} と安全に接続できません: ${cause}`),
     text(
+      'Check that this port speaks TLS. A private authority, or a client certificate and its key, must be given as files.',
+      'このポートが TLS 用か確認してください。独自の認証局や、クライアント証明書とその秘密鍵は、ファイルで指定します。',
+    ),
+    text(
       'Check that this port speaks TLS. Give a private authority with --ca, and a client certificate with --cert and --key.',
       'このポートが TLS 用か確認してください。独自の認証局は --ca、クライアント証明書は --cert と --key で指定します。',
     ),
@@ -50,6 +65,7 @@ export const loginRefused = (server: string, cause: string): Problem =>
   failure(
     'redis-login',
     text(`${server} refused the login: ${cause}`, `${server} にログインを拒否されました: ${cause}`),
+    text('Check the user and the password.', 'ユーザー名とパスワードを確認してください。'),
     text(
       'Check the user and the password. The command line takes it from SYNCBOX_REDIS_PASSWORD.',
       'ユーザー名とパスワードを確認してください。コマンドラインでは SYNCBOX_REDIS_PASSWORD で渡せます。',

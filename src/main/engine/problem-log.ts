@@ -1,0 +1,40 @@
+import type { SyncStatus } from '../../shared/control/sync.ts';
+import { type Problem, problemText } from '../../shared/problem.ts';
+import { text } from '../../shared/text.ts';
+import type { LogFile } from './log-file.ts';
+
+const REPEAT_AFTER_MS = 60_000;
+
+/** A problem may quote an address as it was typed, with a password or a token in it. */
+const withoutSecrets = (words: string): string =>
+  words.replace(/(:\/\/[^\s/:@]*):\S*@/g, '$1:…@').replace(/(:\/\/[^\s?]+)\?[^\s"」]+/g, '$1?…');
+
+/** Gives each problem that a user is shown its line in the log, as an error. */
+export class ProblemLog {
+  private last = { words: '', time: 0 };
+  /** Sync's problems since it last worked. Each attempt to reconnect shows them again. */
+  private readonly standing = new Set<string>();
+
+  constructor(private readonly file: LogFile) {}
+
+  /** A view that keeps asking, and failing in the same way, does not flood the log. */
+  add(feature: string, problem: Problem): void {
+    // In the window, a refusal stands beneath its setting and need not name it.
+    const subject = problem.details?.setting ? `${problem.details.setting}: ` : '';
+    const words = problemText(problem);
+    const [en, ja] = [subject + words.en, subject + words.ja];
+    if (en === this.last.words && Date.now() - this.last.time < REPEAT_AFTER_MS) return;
+    this.last = { words: en, time: Date.now() };
+    this.file.for(feature).error(text(withoutSecrets(en), withoutSecrets(ja)));
+  }
+
+  /** Logs what holds up syncing as a whole. Sync itself logs the problems of single files. */
+  follow({ state, configured, problems }: SyncStatus): void {
+    if (state === 'idle' || state === 'paused') this.standing.clear();
+    for (const problem of configured ? problems : []) {
+      if (problem.path !== undefined || this.standing.has(problem.code)) continue;
+      this.standing.add(problem.code);
+      this.add('sync', problem);
+    }
+  }
+}
