@@ -35,7 +35,9 @@ describe('settings on the command line', () => {
     expect(await refusal('recorder.command', 'rec hunter2 {nope}', JAPANESE)).toMatch(/\{title\}.*以外の値/);
     expect(await refusal('recorder.xToken', 'hunter2 x')).toContain('a token without spaces');
     await device.cli(['init', 'ssh://me:hunter2@127.0.0.1/x']);
+    const [failed] = JSON.parse((await device.cli(['doctor', '--json'])).stdout).filter(({ ok }) => !ok);
     const log = await device.ok('log');
+    expect(log).toContain(`error sync: ${failed.name}: ${failed.detail}`);
     expect(log).toMatch(/error engine: sync.bandwidthKBps: "1.5"[^]*error sync: .*is not a server address/);
     expect(log).not.toContain('hunter2');
   });

@@ -76,7 +76,9 @@ export class Engine implements Control {
 
   async call<Name extends MethodName>(name: Name, params: Params<Name>): Promise<Result<Name>> {
     try {
-      return await this.dispatch(name, params);
+      const result = await this.dispatch(name, params);
+      if (name === 'sync.doctor') this.problemLog.addFailed(result as Result<'sync.doctor'>);
+      return result;
     } catch (error) {
       this.logFailure(name, error);
       throw error instanceof ProblemError ? error : new ProblemError(problemOf(error));

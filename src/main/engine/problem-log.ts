@@ -1,4 +1,4 @@
-import type { SyncStatus } from '../../shared/control/sync.ts';
+import type { Check, SyncStatus } from '../../shared/control/sync.ts';
 import { type Problem, problemText } from '../../shared/problem.ts';
 import { text } from '../../shared/text.ts';
 import type { LogFile } from './log-file.ts';
@@ -26,6 +26,13 @@ export class ProblemLog {
     if (en === this.last.words && Date.now() - this.last.time < REPEAT_AFTER_MS) return;
     this.last = { words: en, time: Date.now() };
     this.file.for(feature).error(text(withoutSecrets(en), withoutSecrets(ja)));
+  }
+
+  addFailed(checks: Check[]): void {
+    for (const { name, detail, remedy = text('', '') } of checks.filter(({ ok }) => !ok)) {
+      const title = text(`${name.en}: ${detail.en}`, `${name.ja}: ${detail.ja}`);
+      this.add('sync', { code: 'check-failed', title, remedy });
+    }
   }
 
   /** Logs what holds up syncing as a whole. Sync itself logs the problems of single files. */

@@ -52,8 +52,8 @@ export const LOGIN_STEPS: Record<string, LoginStep> = {
   'key-locked': {
     title: text('Your key has a passphrase', '鍵にパスフレーズがあります'),
     explanation: text(
-      'It unlocks the key until SYNCBOX quits, and is not saved.',
-      'SYNCBOX を終了するまで鍵のロックを解除します。パスフレーズは保存されません。',
+      'It unlocks the key for this session, and is not saved.',
+      'このセッションの間だけ鍵のロックを解除します。パスフレーズは保存されません。',
     ),
     shows: 'identity',
     asks: text('Passphrase', 'パスフレーズ'),
