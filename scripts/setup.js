@@ -7,7 +7,7 @@ import { fail, say } from './setup/shell.js';
 const onLinux = process.platform === 'linux';
 
 const PROGRAMS = {
-  servers: ['rsync', 'ssh', 'sshd', 'ps', 'redis-server', 'ffmpeg', 'openssl'],
+  servers: ['rsync', 'ssh', 'sshd', 'ps', 'redis-server', 'ffmpeg', 'openssl', 'git', 'perl'],
   shells: ['shellcheck', 'dash', 'dropbear', 'fish', 'tcsh', ...(onLinux ? ['busybox'] : [])],
   // The tests that mount disks, or an account for sshd, need root.
   disks: onLinux && process.getuid() === 0 ? ['mkfs.exfat', 'mount.exfat-fuse', 'mount', 'unshare'] : [],

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { messageOf, type Problem, ProblemError } from '../../shared/problem.ts';
+import * as lines from '../../shared/texts/sync-log.ts';
 import * as texts from '../../shared/texts/sync.ts';
 import type { FeatureContext } from '../platform/feature.ts';
 import { GitIndexes } from './git/indexes.ts';
@@ -71,7 +72,7 @@ export class Replica implements Observing {
       },
       ignores: (path) => this.rules.ignores(path, false),
       onConflict: (item, copy) => {
-        log.warn(`Conflict on ${JSON.stringify(item.path)}; the other version is ${JSON.stringify(copy.name)}.`);
+        log.warn(lines.conflict(item.path, copy.name));
         this.scanner.doubt(copy);
       },
     });
@@ -97,7 +98,7 @@ export class Replica implements Observing {
     } catch (error) {
       state?.close();
       if (!mayRepair || !isDamagedDatabase(error)) throw error;
-      context.log.warn(`The sync state is damaged (${messageOf(error)}); both sides will be merged.`);
+      context.log.warn(lines.stateSetAside(messageOf(error)));
       State.setAside(context.home);
       return Replica.open(context, false);
     }
@@ -159,7 +160,7 @@ export class Replica implements Observing {
   /** Reads again what may have been written to without a trace. With `all`, also files that were just saved. */
   async lookForUnseenWrites(all: boolean): Promise<void> {
     await this.editor.spares.review().catch((error: unknown) => {
-      this.context.log.warn(`Cannot check the files that were replaced: ${messageOf(error)}`);
+      this.context.log.warn(lines.choreFailed(messageOf(error)));
     });
     await this.scanner.proofs.run(all, this.closing.signal);
     if (this.tree.unplanned.size + this.tree.unsaved.size > 0) this.onHint();
@@ -173,7 +174,7 @@ export class Replica implements Observing {
     this.choices.dropStrays((path) => !statOf(join(this.root.path, path)));
     if (!this.rulesAreNew) return false;
     this.rulesInUse = this.choices.revision;
-    this.context.log.info('The ignore rules changed.');
+    this.context.log.info(lines.rulesChanged);
     this.scanner.hint('', 'all');
     this.watcher?.restart();
     return true;
@@ -216,7 +217,6 @@ export class Replica implements Observing {
       this.repairing(() => this.state.save(this.tree));
       this.saveProblem = undefined;
     } catch (error) {
-      if (!hadProblem) this.context.log.error(`Cannot save the sync state: ${messageOf(error)}`);
       this.saveProblem = texts.cannotSaveState(this.context.home.device, messageOf(error));
     }
     if (hadProblem !== Boolean(this.saveProblem)) this.onHint();
@@ -229,7 +229,7 @@ export class Replica implements Observing {
       return use();
     } catch (error) {
       if (!isDamagedDatabase(error)) throw error;
-      this.context.log.warn(`The sync state was damaged (${messageOf(error)}), and is written afresh.`);
+      this.context.log.warn(lines.stateRebuilt(messageOf(error)));
       this.state.rebuild(this.tree);
       this.state.save(this.tree);
       return use();
@@ -263,7 +263,7 @@ export class Replica implements Observing {
     if (verdict === 'same' && seal.found) return;
     if (verdict === 'another') this.startAfresh();
     else if (verdict !== 'same') {
-      context.log.warn('The folder or the sync state is a copy, or from an earlier time. Later work is kept.');
+      context.log.warn(lines.copyFound);
       notes.recovery = joinRecoveries(notes.recovery, verdict);
     }
     if (notes.localRoot !== String(root.inode)) notes.deviceId = newId();

@@ -1,6 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import type { Notice } from '../../shared/notice.ts';
-import { messageOf, type Problem, ProblemError, problemOf } from '../../shared/problem.ts';
+import { messageOf, type Problem, ProblemError, problemOf, problemText } from '../../shared/problem.ts';
+import * as lines from '../../shared/texts/sync-log.ts';
 import * as notices from '../../shared/texts/sync-notices.ts';
 import * as texts from '../../shared/texts/sync.ts';
 import type { FeatureContext } from '../platform/feature.ts';
@@ -95,7 +96,7 @@ export class Session {
     this.scheduler = new Scheduler(this.context, {
       shared: replica,
       notes,
-      onProblem: ({ title }) => log.warn(title.en),
+      onProblem: (problem) => log.error(problemText(problem)),
       onMovedOutOfSight: ({ path }) => listener.tell(notices.movedOutOfSync(path)),
       onRenamedTwice: ({ path }) => listener.tell(notices.renamedTwice(path)),
       wake,
@@ -136,7 +137,7 @@ export class Session {
     server.checkWritable();
     await server.openStore();
     const identity = `${lineageOf(server.facts.epoch)} ${server.anchor?.inode}`;
-    const merge = (why: string): void => {
+    const merge = (why: 'replaced' | 'rolled back'): void => {
       this.logMerge(why);
       replica.startAfresh();
     };
@@ -225,7 +226,7 @@ export class Session {
 
   private abort(error: unknown): void {
     if (!(error instanceof ProblemError) && !this.signal.aborted)
-      this.feature.log.error(`Sync failed: ${(error as Error).stack}`);
+      this.feature.log.error(String((error as Error).stack));
     this.server.link.close(problemOf(error));
   }
 
@@ -290,7 +291,7 @@ export class Session {
       this.replica.repairing(() => this.replica.gitIndexes.followChanges());
     } catch (error) {
       // git's deletes then count like any others.
-      this.feature.log.warn(`Cannot follow a git index: ${messageOf(error)}`);
+      this.feature.log.warn(lines.choreFailed(messageOf(error)));
     }
   }
 
@@ -314,12 +315,11 @@ export class Session {
     const { feature, server, replica } = this;
     if (side === 'local') await replica.editor.spares.review(true).catch(() => {});
     const dropped = await giveUpHistory(feature, server, replica.root.path, side, choose);
-    if (dropped > 0) feature.log.info(`Dropped ${dropped} versions from the history to make room.`);
+    if (dropped > 0) feature.log.info(lines.madeRoom(dropped));
   }
 
-  private logMerge(why: string): void {
-    if (this.replica.tree.fileCount > 0)
-      this.feature.log.warn(`The server's folder was ${why}. Both sides are merged; nothing is deleted.`);
+  private logMerge(why: 'replaced' | 'rolled back'): void {
+    if (this.replica.tree.fileCount > 0) this.feature.log.warn(lines.merging(why));
   }
 
   private async listAll(): Promise<void> {

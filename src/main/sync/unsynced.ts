@@ -37,10 +37,10 @@ function isJournalOnDisk(folder: string, name: string): boolean {
 /** All that the rules keep from being synced, on either side. Without `server`, only what lies on this computer. */
 export async function listUnsynced(root: string, rules: IgnoreRules, server: Server | undefined): Promise<Unsynced[]> {
   const found = new Map<string, keyof typeof IGNORE_REASONS>();
-  const listing = server ? await readListing(server, new Tree(), 'walk .') : new Map<string, Sighting[]>();
+  const listing = server && (await readListing(server, new Tree(), 'walk .').catch(() => undefined));
   const onServer = new Map<string, Sighting>();
   const breathe = timeSlices();
-  for (const [folder, sightings] of listing)
+  for (const [folder, sightings] of listing ?? [])
     for (const sighting of sightings) onServer.set(composed(childPath(folder, sighting.name)), sighting);
 
   const isOnServer = (file: string, path: string): boolean => {
@@ -54,8 +54,8 @@ export async function listUnsynced(root: string, rules: IgnoreRules, server: Ser
       const reason = rules.reasonToIgnore(path, entry.isDirectory());
       if (isLeftOut && reason === 'litter') continue;
       if (reason && !isLeftOut && !OWN_FILE.test(path))
-        found.set(path, reason === 'left-out' && !server ? 'unchecked' : reason);
-      const looksInside = isLeftOut || (reason === 'left-out' && server !== undefined);
+        found.set(path, reason === 'left-out' && !listing ? 'unchecked' : reason);
+      const looksInside = isLeftOut || (reason === 'left-out' && listing !== undefined);
       if (reason && !looksInside) continue;
       if (entry.isDirectory()) await walk(file, path, looksInside);
       else if (looksInside && !isOnServer(file, path)) found.set(path, 'only-copy');
@@ -65,7 +65,7 @@ export async function listUnsynced(root: string, rules: IgnoreRules, server: Ser
   };
   await walk(root, '', false);
 
-  for (const [folder, sightings] of listing) {
+  for (const [folder, sightings] of listing ?? []) {
     if (folder !== '' && rules.ignoresWithAncestors(composed(folder), true)) continue;
     for (const sighting of sightings) {
       const path = composed(childPath(folder, sighting.name));

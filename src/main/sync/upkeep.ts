@@ -1,4 +1,5 @@
 import { messageOf } from '../../shared/problem.ts';
+import * as lines from '../../shared/texts/sync-log.ts';
 import type { FeatureContext } from '../platform/feature.ts';
 import { thinHistory } from './history/tidy.ts';
 import type { Session } from './session.ts';
@@ -42,7 +43,7 @@ export class Upkeep {
     try {
       await thinWhenDue(this.feature, session);
     } catch (error) {
-      if (!session.signal.aborted) this.feature.log.warn(`Cannot tidy the history: ${messageOf(error)}`);
+      if (!session.signal.aborted) this.feature.log.warn(lines.choreFailed(messageOf(error)));
     }
     this.isBusy = false;
   }
@@ -66,6 +67,6 @@ export async function thinWhenDue(feature: FeatureContext, { server, replica }: 
   notes.thinnedAt = Date.now();
   const dropped = await thinHistory(feature, server, replica.root.path);
   await server.run('clear_abandoned_staging');
-  if (dropped > 0) feature.log.info(`Dropped ${dropped} old versions from the history.`);
+  if (dropped > 0) feature.log.info(lines.thinned(dropped));
   replica.saveSoon();
 }

@@ -1,4 +1,5 @@
 import { messageOf } from '../../../shared/problem.ts';
+import { choreFailed } from '../../../shared/texts/sync-log.ts';
 import type { Log } from '../../platform/feature.ts';
 import type { Replica } from '../replica.ts';
 import { sweep } from './sweep.ts';
@@ -41,7 +42,7 @@ export class Chores {
       }
       if (performance.now() - last.sweep > interval) await this.sweep();
     } catch (error) {
-      this.log.warn(`Cannot look for unseen changes: ${messageOf(error)}`);
+      this.log.warn(choreFailed(messageOf(error)));
     } finally {
       this.running = undefined;
     }

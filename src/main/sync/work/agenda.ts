@@ -103,6 +103,6 @@ export class Agenda {
   }
 }
 
-function isWorthShowing({ problem, count }: Failure): boolean {
+export function isWorthShowing({ problem, count }: Failure): boolean {
   return count >= TRANSIENT_TRIES || !TRANSIENT_CODES.includes(problem.code);
 }

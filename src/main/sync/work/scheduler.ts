@@ -7,7 +7,7 @@ import { isStale, readyAt, restlessWait } from '../plan/patience.ts';
 import { plan, type Policy, type Step } from '../plan/planner.ts';
 import { type Item, type Side } from '../plan/tree.ts';
 import { forEachInSlices } from '../time-slices.ts';
-import { Agenda } from './agenda.ts';
+import { Agenda, isWorthShowing } from './agenda.ts';
 import type { Context, Task } from './context.ts';
 import { DeletionGate, type GateHost } from './deletion-gate.ts';
 import { isLarge, readLocal } from './identify.ts';
@@ -204,9 +204,9 @@ export class Scheduler {
   }
 
   private fail(item: Item, problem: Problem): void {
-    const before = this.agenda.failures.get(item)?.problem;
-    this.agenda.fail(item, problem);
-    if (before?.code !== problem.code) this.host.onProblem(problem);
+    const before = this.agenda.failures.get(item);
+    const wasShown = before && isWorthShowing(before) && before.problem.code === problem.code;
+    if (isWorthShowing(this.agenda.fail(item, problem)) && !wasShown) this.host.onProblem(problem);
   }
 
   private spill(lane: Lane, overflow: Lane): void {

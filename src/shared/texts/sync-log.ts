@@ -1,0 +1,52 @@
+import { counted, type Text, text } from '../text.ts';
+
+// Lines that sync writes to the log, other than problems and transfers.
+
+export const conflict = (path: string, copy: string): Text =>
+  text(
+    `Conflict on ${JSON.stringify(path)}; the other version is ${JSON.stringify(copy)}.`,
+    `${JSON.stringify(path)} で競合しました。もう一方は ${JSON.stringify(copy)} です。`,
+  );
+
+export const rulesChanged = text('The ignore rules changed.', '同期対象外の設定が変わりました。');
+
+export const copyFound = text(
+  'The folder or the sync state is a copy, or from an earlier time. Later work is kept.',
+  'フォルダーまたは同期の状態が、コピーか以前のものです。その後の変更は失われません。',
+);
+
+export const merging = (why: 'replaced' | 'rolled back'): Text =>
+  text(
+    `The server's folder was ${why}. Both sides are merged; nothing is deleted.`,
+    `サーバーのフォルダーが${why === 'replaced' ? '置き換えられ' : '以前の状態に戻され'}ました。両側を統合します（何も削除しません）。`,
+  );
+
+export const stateSetAside = (cause: string): Text =>
+  text(
+    `The sync state is damaged (${cause}); both sides will be merged.`,
+    `同期の状態が壊れています（${cause}）。両側を統合します。`,
+  );
+
+export const stateRebuilt = (cause: string): Text =>
+  text(
+    `The sync state was damaged (${cause}), and is written afresh.`,
+    `同期の状態が壊れていたため（${cause}）、作り直しました。`,
+  );
+
+export const choreFailed = (cause: string): Text =>
+  text(
+    `A background check failed, and will be tried again: ${cause}`,
+    `バックグラウンドの確認に失敗しました。あとで再試行します: ${cause}`,
+  );
+
+export const thinned = (count: number): Text =>
+  text(
+    `Dropped ${counted(count, 'old version')} from the history.`,
+    `古いバージョン ${count} 件を履歴から消去しました。`,
+  );
+
+export const madeRoom = (count: number): Text =>
+  text(
+    `Dropped ${counted(count, 'version')} from the history to make room.`,
+    `空きを作るため、バージョン ${count} 件を履歴から消去しました。`,
+  );
