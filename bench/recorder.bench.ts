@@ -1,15 +1,17 @@
-import { statSync, writeFileSync } from 'node:fs';
+import { existsSync, statSync, writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { formatBytes } from '../src/shared/text.ts';
 import { writeBigGuide } from '../test/recorder/support/big-guide.ts';
 import { broadcast, serve, testClip } from '../test/recorder/support/broadcast.ts';
 import { inSeconds, m3u, xmltv } from '../test/recorder/support/guides.ts';
 import { event, mockMirakurun, service } from '../test/recorder/support/mirakurun.ts';
+import { REAL_GUIDES, titleMisses } from '../test/recorder/support/title-rate.ts';
 import { DesktopApp, noDesktop } from '../test/support/desktop-app.ts';
 import { Device } from '../test/support/device.ts';
 import { Sandbox, until } from '../test/support/sandbox.ts';
 
-// npm run bench -- recorder [guide|start|sync|window] [PROGRAMMES]
+// npm run bench -- recorder [guide|start|sync|window|titles] [PROGRAMMES]
 
 async function timed(work: () => Promise<unknown>) {
   const began = performance.now();
@@ -162,9 +164,30 @@ async function window(sandbox: Sandbox, count: number) {
   report('window: next page of the grid', paged);
 }
 
+/** Real guides are not ours to ship, so this runs only where there are some. Nothing is booked. */
+async function titles(sandbox: Sandbox) {
+  const samples = process.env.SYNCBOX_GUIDE_SAMPLES ?? resolve(import.meta.dirname, '../../shared/guides');
+  if (!existsSync(samples)) return;
+  console.log();
+  for (const [name, time] of Object.entries(REAL_GUIDES)) {
+    const device = new Device(sandbox, name);
+    await device.ok('guide', 'add', resolve(samples, 'xmltv', name));
+    device.env.NODE_OPTIONS = `--import=data:text/javascript,Date.now=()=>${Date.parse(time)}`;
+    await device.ok('config', 'set', 'recorder.keepAwake', 'false');
+    await device.start();
+    const { titles: count, once, every, variants } = await titleMisses(device.engine);
+    console.log(
+      `${name}: ${count} titles; "record" wrong for ${once.length}; "every" books another show for ${every.length}, ` +
+        `and the same show under a longer title for ${variants.length}`,
+    );
+    for (const miss of [...once, ...every]) console.log(`  ${miss}`);
+    await device.stop();
+  }
+}
+
 export default async function bench([only, count = '200000']: string[]) {
-  const parts = Object.entries({ guide, start, sync, window }).filter(([name]) => !only || name === only);
-  if (parts.length === 0) throw new Error('Choose from guide, start, sync and window.');
+  const parts = Object.entries({ guide, start, sync, window, titles }).filter(([name]) => !only || name === only);
+  if (parts.length === 0) throw new Error('Choose from guide, start, sync, window and titles.');
   for (const [, part] of parts) {
     const sandbox = new Sandbox();
     await part(sandbox, Number(count)).finally(() => sandbox.dispose());

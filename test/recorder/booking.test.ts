@@ -59,7 +59,9 @@ test('20 commands at once, with no engine, book 20 different programmes', async 
   expect(await device.cli(['reserve', 'うぽって録画して', '--json'])).toMatchObject({ code: 1, stdout: '' });
   expect(await device.cli(['cancel', '99'])).toMatchObject({ code: 2 });
   await device.ok('cancel', String(booked[0].id));
-  expect(await device.json('reservations')).toContainEqual({ ...booked[0], state: 'cancelled' });
+  expect(await device.json('reservations')).toContainEqual(
+    expect.objectContaining({ id: booked[0].id, state: 'cancelled' }),
+  );
   expect((await device.json('guide', 'search', 'ウポッテ'))[0]).toMatchObject({
     title: 'うぽって',
     channel: 'one',
@@ -85,7 +87,7 @@ test('a rule books five daily programmes titled News, and each later one', async
   ]);
   expect((await rig.reserve('record every News')).reservations).toHaveLength(5);
   await rig.guide(daily('News', 7));
-  expect(await rig.call('recorder.rules', {})).toEqual([{ id: 1, words: 'News', upcoming: 7 }]);
+  expect(await rig.call('recorder.rules', {})).toMatchObject([{ id: 1, words: 'News', upcoming: 7 }]);
   await rig.call('recorder.removeRule', { id: 1 });
   expect(await rig.reservations()).toEqual([]);
 });

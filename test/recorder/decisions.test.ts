@@ -29,7 +29,7 @@ test.each([
   ['record every episode of Doctor Who', 'Doctor Who', true],
   ['record Doctor Who every week', 'Doctor Who', true],
 ])('%s asks for %s', (phrase, words, every) => {
-  expect(readingsOf(phrase).at(-1)).toEqual({ words, every });
+  expect(readingsOf(phrase, () => undefined).at(-1)).toMatchObject({ words, every });
 });
 
 test.each([

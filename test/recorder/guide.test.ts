@@ -2,9 +2,10 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { fold, foldWords } from '../../src/main/recorder/guide/fold.ts';
+import { foldWords } from '../../src/main/recorder/guide/fold.ts';
 import { GuideFile } from '../../src/main/recorder/guide/guide-file.ts';
 import { GuideWriter } from '../../src/main/recorder/guide/guide-writer.ts';
+import { Words } from '../../src/main/recorder/guide/words.ts';
 import { serve } from './support/broadcast.ts';
 import { HOUR, inSeconds, programmeXml, xmltv, xmltvTime } from './support/guides.ts';
 import { event, mockMirakurun, service } from './support/mirakurun.ts';
@@ -77,7 +78,7 @@ test('an empty, cut-off or broken refresh names its fault and keeps the old guid
     ['', 'empty'],
     ['<html><body>Log in</body></html>', 'not an XMLTV guide'],
     [other.slice(0, -30), 'line 4'],
-    [other.replace('Other', 'Tom & Jerry'), 'line 3'],
+    [other.replace('</programme>', ''), 'line 3'],
     [gzipSync(other).subarray(0, -20), 'unexpected end'],
     [shiftJis(before.replace('Shift_JIS', 'UTF-8')), 'encoding'],
   ] as const;
@@ -162,7 +163,7 @@ test('a guide file that has changed is loaded again by itself', async ({ rig }) 
 });
 
 test('the index finds exactly what reading every programme finds, also across segments', ({ sandbox }) => {
-  const letters = fc.constantFrom(...'abcé 猫犬あアｱ😀!1');
+  const letters = fc.constantFrom(...'aaabbcé- 猫犬あアｱ😀!1');
   const texts = fc.sample(fc.string({ unit: letters, minLength: 1, maxLength: 10 }), { seed: 4, numRuns: 1200 });
   const writer = new GuideWriter(sandbox.path('guide.db'));
   const add = (start: number, title: string, description: string) =>
@@ -176,13 +177,13 @@ test('the index finds exactly what reading every programme finds, also across se
   });
   writer.finish();
   const guide = new GuideFile(1, sandbox.path('guide.db'));
-  const property = fc.property(fc.string({ unit: letters, maxLength: 5 }), (phrase) => {
+  const property = fc.property(fc.string({ unit: letters, maxLength: 6 }), (phrase) => {
     const words = foldWords(phrase);
     fc.pre(words.length > 0);
     const expected = entries
       .map(({ start, title, description }) => ({
         start,
-        scores: words.map((word) => 5 * +fold(title).includes(word) + +fold(description).includes(word)),
+        scores: words.map((word) => 5 * +new Words(title).holds(word) + +new Words(description).holds(word)),
       }))
       .filter(({ start, scores }) => start >= 100 && !scores.includes(0))
       .map(({ start, scores }) => [scores.reduce((a, b) => a + b), start])
@@ -191,6 +192,6 @@ test('the index finds exactly what reading every programme finds, also across se
       expected,
     );
   });
-  fc.assert(property, { seed: 4, numRuns: 100 });
+  fc.assert(property, { seed: 4, numRuns: 200 });
   guide.close();
 });

@@ -41,13 +41,12 @@ describe.concurrent('recording', () => {
     rig,
     sandbox,
   }) => {
-    let [agent, processes, closedAt] = ['', '', 0];
+    let [agent, closedAt] = ['', 0];
     const url = await serve(sandbox, ({ headers }, response) => {
       if (headers.authorization !== `Basic ${btoa('me:hunter2')}`) {
         return response.writeHead(401, { 'WWW-Authenticate': 'Basic realm="tv"' }).end();
       }
       agent = headers['user-agent']!;
-      processes = execFileSync('ps', ['-Aww', '-o', 'args'], { encoding: 'utf8' });
       return broadcast(response.on('close', () => (closedAt = Date.now())));
     });
     const [copy, stream] = [
@@ -57,6 +56,13 @@ describe.concurrent('recording', () => {
     await rig.set({ marginSeconds: 2, afterCommand: `cp {file} ${copy}` });
     await rig.streams({ 'a/b': stream });
     const { shows } = await book(rig, ['a/b', 0, 4]);
+    const processes = await until(
+      () => {
+        const all = execFileSync('ps', ['-Aww', '-o', 'args'], { encoding: 'utf8' });
+        return all.includes(`file:${rig.videos}`) && all;
+      },
+      { every: 500 },
+    );
     const [{ state, file }] = await rig.finished();
     expect(state).toBe('recorded');
     expect(readdirSync(rig.videos)).toEqual([expect.stringMatching(/^a／b \d{4}-\d\d-\d\d \d{4}\.ts$/)]);
@@ -65,7 +71,7 @@ describe.concurrent('recording', () => {
     expect(seconds).toBeGreaterThan(4);
     expect(closedAt).toBeGreaterThanOrEqual(shows[0].stop! + 2000);
     expect(agent).toBe('Box/1');
-    expect(processes).toContain(rig.videos);
+    expect(processes).not.toContain('Box/1');
     expect(processes + (await rig.log())).not.toContain('hunter2');
     expect(execFileSync('ps', ['-Aww', '-o', 'args'], { encoding: 'utf8' })).not.toContain(`file:${rig.videos}`);
     expect(rig.notices.at(-1)).toMatchObject({ level: 'normal', target: { file } });

@@ -6,6 +6,7 @@ import { loadM3u } from '../../src/main/recorder/guide/m3u.ts';
 import { loadXmltv } from '../../src/main/recorder/guide/xmltv.ts';
 import { mockMirakurun } from './support/mirakurun.ts';
 import { test } from './support/rig.ts';
+import { REAL_GUIDES, titleMisses } from './support/title-rate.ts';
 
 // Real guides are not ours to ship. They are only parsed: nothing is booked, so no address in them is contacted.
 const samples = process.env.SYNCBOX_GUIDE_SAMPLES ?? resolve(import.meta.dirname, '../../../shared/guides');
@@ -59,6 +60,17 @@ describe.skipIf(!existsSync(samples))('real guides', () => {
     const [first] = await rig.call('recorder.search', { phrase: 'record BBC News at Six', limit: 1 });
     expect(first.start).toBe('2023-04-17T17:00:00.000Z');
   });
+
+  test.for(Object.entries(REAL_GUIDES))(
+    'a sample of the titles in %s books just what it names',
+    async ([name, time], { rig }) => {
+      await rig.call('recorder.addSource', { kind: 'xmltv', location: join(samples, 'xmltv', name) });
+      setClock(time);
+      const { titles, once, every } = await titleMisses(rig.engine, 12);
+      expect(titles).toBeGreaterThan(10);
+      expect({ once, every }).toEqual({ once: [], every: [] });
+    },
+  );
 
   test('a phrase finds a marked title', async ({ rig }) => {
     await rig.call('recorder.addSource', { kind: 'xmltv', location: join(samples, 'xmltv/jp-jcom.xml') });

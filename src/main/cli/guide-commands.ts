@@ -1,12 +1,13 @@
-import { type Command, Option } from 'commander';
-import { resolve } from 'node:path';
+import type { Command } from 'commander';
 import type { Control } from '../../shared/control/index.ts';
-import type { Programme, Source, SourceKind } from '../../shared/control/recorder.ts';
+import type { Programme } from '../../shared/control/recorder.ts';
 import { text } from '../../shared/text.ts';
-import { loadSummary, sourceRemarks } from '../../shared/texts/recorder-guide.ts';
+import { nearTitles } from '../../shared/texts/recorder-rules.ts';
 import { openHome } from '../platform/home.ts';
-import { type JsonOption, slotLine, wholeNumber } from './recorder-output.ts';
-import { EXIT, print, printJson, printProblem, translate, warn } from './terminal.ts';
+import { addChannelCommands } from './guide-channel-commands.ts';
+import { addSourceCommands } from './guide-source-commands.ts';
+import { type JsonOption, slotLine, takingPhrase, wholeNumber } from './recorder-output.ts';
+import { print, printJson, warn } from './terminal.ts';
 import { withEngine } from './with-engine.ts';
 
 const LINES_SHOWN = 50;
@@ -14,40 +15,6 @@ const MOST_FROM_ENGINE = 1000;
 
 interface ListOptions extends JsonOption {
   limit?: number;
-}
-
-function printSources(sources: Source[], { json }: JsonOption): void {
-  if (json) return printJson(sources);
-  if (sources.length === 0)
-    print(
-      text('No sources. Add one with `syncbox guide add`.', '取得元がありません。`syncbox guide add` で追加できます。'),
-    );
-  for (const { id, kind, location, report, problem } of sources) {
-    print(`${id}  ${kind}  ${location}: ${translate(loadSummary(kind, report))}`);
-    if (problem) printProblem(problem);
-  }
-}
-
-async function add(
-  typed: string,
-  options: JsonOption & { m3u?: true; mirakurun?: true; zone?: string },
-): Promise<void> {
-  const kind: SourceKind = options.m3u ? 'm3u' : options.mirakurun ? 'mirakurun' : 'xmltv';
-  const given = typed === '-' ? await (await import('./prompt.ts')).askSecret(text('Address:', 'アドレス:')) : typed;
-  const location = kind === 'mirakurun' || /^\s*\w+:\/\/|^~\//.test(given) ? given : resolve(given);
-  const source = await withEngine((engine) =>
-    engine.call('recorder.addSource', { kind, location, zone: options.zone }),
-  );
-  const { en, ja } = loadSummary(kind, source.report);
-  if (options.json) printJson(source);
-  else print(text(`Loaded ${en}.`, `${ja}を読み込みました。`));
-  sourceRemarks(source).forEach(warn);
-}
-
-async function refresh(options: JsonOption): Promise<void> {
-  const sources = await withEngine((engine) => engine.call('recorder.refresh', {}));
-  printSources(sources, options);
-  if (sources.some(({ problem }) => problem)) process.exitCode = EXIT.failed;
 }
 
 type Find = (engine: Control, limit?: number) => Promise<Programme[]>;
@@ -60,15 +27,39 @@ async function findAll(find: Find, limit = Infinity): Promise<Programme[]> {
   return find(own, limit === Infinity ? undefined : limit).finally(() => own.close());
 }
 
-/** Text is cut to a screenful unless a limit is given; JSON is not. */
-async function printProgrammes({ json, limit }: ListOptions, find: Find): Promise<void> {
-  if (json) return printJson(await findAll(find, limit));
+const markOf = ({ state, loose }: Programme): string => (state === 'conflict' ? '!' : state ? '●' : loose ? '?' : ' ');
+
+/** Text is cut to a screenful unless a limit is given; JSON is not. Returns how many were found. */
+async function printProgrammes({ json, limit }: ListOptions, find: Find): Promise<number> {
   const shown = limit ?? LINES_SHOWN;
-  const programmes = await findAll(find, shown + 1);
-  for (const programme of programmes.slice(0, shown))
-    print(`${programme.reservation ? '●' : ' '} ${slotLine(programme)}`);
-  if (programmes.length === 0) print(text('No upcoming programmes found.', '今後の番組は見つかりませんでした。'));
-  if (programmes.length > shown) warn(text('There are more; raise --limit.', '続きは --limit で表示できます。'));
+  const programmes = await findAll(find, json ? limit : shown + 1);
+  if (json) {
+    printJson(programmes);
+  } else {
+    for (const programme of programmes.slice(0, shown)) print(`${markOf(programme)} ${slotLine(programme)}`);
+    if (programmes.length === 0) print(text('No upcoming programmes found.', '今後の番組は見つかりませんでした。'));
+    if (programmes.length > shown) warn(text('There are more; raise --limit.', '続きは --limit で表示できます。'));
+  }
+  return programmes.length;
+}
+
+async function list(options: ListOptions): Promise<void> {
+  await printProgrammes(options, (engine, limit) => engine.call('recorder.programmes', { limit }));
+}
+
+async function search(words: string[], options: ListOptions): Promise<void> {
+  const phrase = words.join(' ');
+  const found = await printProgrammes(options, (engine, limit) => engine.call('recorder.search', { phrase, limit }));
+  if (found > 0 || options.json) return;
+  const near = await withEngine((engine) => engine.call('recorder.near', { phrase, limit: 3 }));
+  if (near.length > 0) warn(nearTitles(near.map(({ title }) => title)));
+}
+
+async function listGenres({ json }: JsonOption): Promise<void> {
+  const genres = await withEngine((engine) => engine.call('recorder.genres', {}));
+  if (json) return printJson(genres);
+  if (genres.length === 0) print(text('The guide gives no genres.', '番組表にジャンルの情報がありません。'));
+  for (const genre of genres) print(genre);
 }
 
 export function addGuideCommands(program: Command): void {
@@ -78,27 +69,9 @@ export function addGuideCommands(program: Command): void {
   const listing = (usage: string, description: string): Command =>
     command(usage, description).option('-n, --limit <count>', 'show at most so many', wholeNumber);
 
-  command('add <source>', 'add and load an XMLTV file or address; - reads an address that holds a password from stdin')
-    .addOption(new Option('--m3u', 'it is a playlist of stream addresses').conflicts(['mirakurun', 'zone']))
-    .addOption(new Option('--mirakurun', 'it is a Mirakurun or mirakc server').conflicts('zone'))
-    .option('--zone <zone>', 'time zone of times written without one, such as Europe/London')
-    .action(add);
-  listing('list', 'show programmes that have not ended').action((options: ListOptions) =>
-    printProgrammes(options, (engine, limit) => engine.call('recorder.programmes', { limit })),
-  );
-  listing('search <words...>', 'find programmes, best first').action((words: string[], options: ListOptions) =>
-    printProgrammes(options, (engine, limit) => engine.call('recorder.search', { phrase: words.join(' '), limit })),
-  );
-  command('sources', 'show the guides, playlists and tuner servers').action(async (options: JsonOption) =>
-    printSources(await withEngine((engine) => engine.call('recorder.sources', {})), options),
-  );
-  command('refresh', 'load every source again now').action(refresh);
-  guide
-    .command('remove')
-    .description('remove a source; its reservations stay')
-    .argument('<id>', 'from `guide sources`', wholeNumber)
-    .action(async (id: number) => {
-      await withEngine((engine) => engine.call('recorder.removeSource', { id }));
-      print(text('Removed.', '削除しました。'));
-    });
+  addSourceCommands(guide, command);
+  listing('list', 'show programmes that have not ended').action(list);
+  takingPhrase(listing('search <words...>', 'find programmes, best first')).action(search);
+  command('genres', "show the guide's genres").action(listGenres);
+  addChannelCommands(command);
 }

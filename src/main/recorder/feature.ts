@@ -16,6 +16,9 @@ const UNUSED: Partial<RecorderHandlers> = {
   'recorder.reservations': () => [],
   'recorder.rules': () => [],
   'recorder.sources': () => [],
+  'recorder.recordings': () => [],
+  'recorder.channels': () => [],
+  'recorder.listenerProblems': () => [],
 };
 
 /** Until someone uses the recorder, this is all of it that is loaded, and it runs no timer. */
@@ -51,11 +54,15 @@ export function createRecorder(context: FeatureContext): Feature<typeof recorder
   return {
     handlers: Object.fromEntries(handlers),
     start() {
-      wake();
       cleanups.push(context.settings.onChange(wake));
       const onLine = (line: string): void =>
         line ? inBackground((recorder) => recorder.ask(line, 'the pipe')) : wake();
-      cleanups.push(listenOnPipe(join(context.home.run, 'recorder'), onLine));
+      // The pipe opens first, so that no change made by a command can fall between it and the first look.
+      try {
+        cleanups.push(listenOnPipe(join(context.home.run, 'recorder'), onLine));
+      } finally {
+        wake();
+      }
     },
     wake,
     async stop() {

@@ -1,18 +1,20 @@
 import { closeSync, mkdirSync, openSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { LoadReport, ReservationState } from '../../shared/control/recorder.ts';
+import type { ReservationState, RuleSpec, Skip, StreamLabel } from '../../shared/control/recorder.ts';
 import type { Problem } from '../../shared/problem.ts';
 import type { Text } from '../../shared/text.ts';
 import { type Database, openDatabase, transaction } from '../platform/database.ts';
 import type { Verdict } from './capture/verdict.ts';
-import type { Channel, SourceSpec } from './guide/types.ts';
+import type { Channel, SourceSpec, StoredReport } from './guide/types.ts';
+import type { Evidence } from './schedule/episode.ts';
+import type { Piece } from './schedule/pieces.ts';
 
 export interface SourceRow extends SourceSpec {
   id: number;
   loadedAt: number;
   /** The last attempt, whatever came of it. */
   triedAt: number;
-  report: LoadReport;
+  report: StoredReport;
   problem?: Problem;
 }
 
@@ -23,6 +25,9 @@ export interface ReservationRow {
   airing: string;
   /** See `episodeOf`. */
   episode: string;
+  evidence?: Evidence;
+  /** Set if a break splits its programme. */
+  piece?: Piece;
   source: number;
   channel: Channel;
   event?: number;
@@ -34,6 +39,14 @@ export interface ReservationRow {
   shift: number;
   rule?: number;
   reason?: Text;
+  /** In a conflict, the reservations that hold the tuners. */
+  heldBy?: { id: number; title: string }[];
+  /** It was not in conflict when it was cancelled. */
+  heldTuner?: boolean;
+  /** Its airing had been cancelled before this booking. */
+  wasCancelled?: boolean;
+  /** It was lost, and no notification has said so yet. */
+  untold?: boolean;
   /** The last thing that went wrong since it came due. */
   failure?: Text;
   /** The hidden folder where it grows, until it has been delivered. */
@@ -41,11 +54,11 @@ export interface ReservationRow {
   /** Kept while it is being delivered. */
   verdict?: Verdict;
   file?: string;
+  deleted?: true;
 }
 
-export interface RuleRow {
+export interface RuleRow extends RuleSpec {
   id: number;
-  words: string;
 }
 
 const MIGRATIONS = [
@@ -63,6 +76,11 @@ const MIGRATIONS = [
    CREATE INDEX reservationsByStart ON reservations (start);
    CREATE INDEX reservationsUndelivered ON reservations (parts) WHERE parts IS NOT NULL;
    CREATE TABLE notes (name TEXT PRIMARY KEY, data TEXT NOT NULL)`,
+  // Until now a rule's words counted anywhere in a title, and those rules go on that way.
+  `UPDATE rules SET data = json_set(data, '$.match', 'anywhere');
+   CREATE INDEX reservationsUntold ON reservations (id) WHERE data ->> 'untold';
+   CREATE TABLE pairings (channel TEXT PRIMARY KEY, data TEXT NOT NULL);
+   CREATE TABLE skips (rule INTEGER PRIMARY KEY, data TEXT NOT NULL)`,
 ];
 
 interface Tables {
@@ -95,6 +113,16 @@ export class Store {
     return transaction(this.database, work);
   }
 
+  /** Runs `work`, and then takes back all that it wrote. */
+  trial<T>(work: () => T): T {
+    this.database.exec('BEGIN IMMEDIATE');
+    try {
+      return work();
+    } finally {
+      if (this.database.isTransaction) this.database.exec('ROLLBACK');
+    }
+  }
+
   insert<Name extends keyof Tables>(table: Name, row: Omit<Tables[Name], 'id'>): Tables[Name] {
     const { lastInsertRowid } = this.statement(`INSERT INTO ${table} (data) VALUES (?)`).run(JSON.stringify(row));
     return { ...row, id: Number(lastInsertRowid) } as Tables[Name];
@@ -105,11 +133,12 @@ export class Store {
   }
 
   update<Name extends keyof Tables>(table: Name, id: number, changes: Partial<Tables[Name]>): Tables[Name] {
-    return this.exclusively(() => {
-      const row = { ...this.get(table, id)!, ...changes };
-      this.statement(`UPDATE ${table} SET data = ? WHERE id = ?`).run(JSON.stringify(row), id);
-      return row;
-    });
+    return this.exclusively(() => this.replace(table, { ...this.get(table, id)!, ...changes, id }));
+  }
+
+  replace<Name extends keyof Tables>(table: Name, row: Tables[Name]): Tables[Name] {
+    this.statement(`UPDATE ${table} SET data = ? WHERE id = ?`).run(JSON.stringify(row), row.id);
+    return row;
   }
 
   remove(table: keyof Tables, id: number): void {
@@ -129,15 +158,23 @@ export class Store {
     return this.select('reservations', `WHERE ${OPEN} ORDER BY +start, id`);
   }
 
-  /** The id of the open reservation of each airing that has one. */
-  openAirings(): Map<string, number> {
-    const rows = this.statement(`SELECT airing, id FROM reservations WHERE ${OPEN}`).all();
-    return new Map(rows.map(({ airing, id }) => [airing, id]));
+  /** The open reservation of each airing that has one. */
+  openAirings(): Map<string, Pick<ReservationRow, 'id' | 'state'>> {
+    const rows = this.statement(`SELECT airing, id, state FROM reservations WHERE ${OPEN}`).all();
+    return new Map(rows.map(({ airing, id, state }) => [airing, { id, state }]));
   }
 
   /** Latest first; -1 is all. */
   finished(limit: number): ReservationRow[] {
     return this.select('reservations', `WHERE NOT ${OPEN} ORDER BY start DESC LIMIT ?`, limit);
+  }
+
+  cancelledSince(start: number): ReservationRow[] {
+    return this.select('reservations', `WHERE state = 'cancelled' AND start > ?`, start);
+  }
+
+  untold(): ReservationRow[] {
+    return this.select('reservations', `WHERE data ->> 'untold'`);
   }
 
   undelivered(): ReservationRow[] {
@@ -146,6 +183,26 @@ export class Store {
 
   reservationsOf(column: 'airing' | 'episode' | 'event', value: string | number): ReservationRow[] {
     return this.select('reservations', `WHERE ${column} = ?`, value);
+  }
+
+  /** The stream that the user chose for a channel. */
+  pairingOf(channel: string): StreamLabel | undefined {
+    const row = this.statement('SELECT data FROM pairings WHERE channel = ?').get(channel);
+    return row && JSON.parse(row.data);
+  }
+
+  setPairing(channel: string, stream: StreamLabel | undefined): void {
+    if (stream) this.statement('INSERT OR REPLACE INTO pairings VALUES (?, ?)').run(channel, JSON.stringify(stream));
+    else this.statement('DELETE FROM pairings WHERE channel = ?').run(channel);
+  }
+
+  skipsOf(rule: number): Skip[] {
+    return JSON.parse(this.statement('SELECT data FROM skips WHERE rule = ?').get(rule)?.data ?? '[]');
+  }
+
+  setSkips(rule: number, skips: Skip[]): void {
+    if (skips.length > 0) this.statement('INSERT OR REPLACE INTO skips VALUES (?, ?)').run(rule, JSON.stringify(skips));
+    else this.statement('DELETE FROM skips WHERE rule = ?').run(rule);
   }
 
   /** Small things that the ways of asking keep between runs. */

@@ -1,31 +1,80 @@
-import type { Programme, Reservation, Source } from '../../shared/control/recorder.ts';
+import { statSync } from 'node:fs';
+import type { Programme, Reservation, Slot, Source } from '../../shared/control/recorder.ts';
+import { joined } from '../../shared/texts/recorder.ts';
+import type { Core } from './core.ts';
+import { guideAddressesOf, shownAddress } from './guide/guide-addresses.ts';
 import { airingOf } from './guide/guide.ts';
 import type { Listing } from './guide/types.ts';
 import { redact } from './redact.ts';
-import type { ReservationRow, SourceRow } from './store.ts';
+import { obstacleFinder } from './schedule/warnings.ts';
+import { isOpen, type ReservationRow, type SourceRow } from './store.ts';
 import { iso } from './time.ts';
 
-export function reservationView(row: ReservationRow): Reservation {
-  const { id, title, state, file, reason, rule, shift } = row;
-  const times = { start: iso(row.start + shift), stop: iso(row.stop + shift) };
-  return { id, title, channel: row.channel.names[0]!, ...times, state, file, reason, rule };
+/** Every time that a user sees is that of the channel's stream. */
+export function slotView({ title, channel, start, stop, shift }: Pick<ReservationRow, keyof Slot | 'shift'>): Slot {
+  return { title, channel: channel.names[0]!, start: iso(start + shift), stop: iso(stop + shift) };
 }
 
-/** `booked` gives the reservation of each airing that has one. */
-export function programmeView(listing: Listing, booked: Map<string, number>): Programme {
-  const id = airingOf(listing);
-  return {
-    id,
-    title: listing.title,
-    channel: listing.channel.names[0]!,
-    start: iso(listing.start),
-    stop: iso(listing.stop),
-    description: listing.description,
-    openEnded: listing.openEnded || undefined,
-    reservation: booked.get(id),
+function fileView(file: string): Pick<Reservation, 'file' | 'size' | 'gone'> {
+  try {
+    return { file, size: statSync(file).size };
+  } catch {
+    return { file, gone: true };
+  }
+}
+
+/** Returns the function that makes views, with the warnings and files as they are now. */
+export function reservationViewer(core: Core): (row: ReservationRow) => Reservation {
+  const obstaclesOf = obstacleFinder(core);
+  return (row) => {
+    const { id, state, file, parts, reason, rule, piece, deleted } = row;
+    const { warnings = [], needsStream = false } = isOpen(row) && state !== 'recording' ? obstaclesOf(row) : {};
+    const unsaid = warnings.filter(({ en }) => en !== reason?.en);
+    return {
+      id,
+      ...slotView(row),
+      state,
+      ...(file && !parts ? fileView(file) : { file: undefined }),
+      deleted,
+      reason,
+      warning: unsaid.length > 0 ? joined(unsaid) : undefined,
+      unpairedChannel: needsStream ? row.channel.key : undefined,
+      heldBy: state === 'conflict' ? row.heldBy?.map((holder) => holder.id) : undefined,
+      piece: piece && { number: piece.index + 1, of: piece.count },
+      rule,
+    };
   };
 }
 
-export function sourceView({ id, kind, location, zone, loadedAt, report, problem }: SourceRow): Source {
-  return { id, kind, location: redact(location), zone, loadedAt: iso(loadedAt), report, problem };
+/** Returns the function that makes views, with the reservations as they are now. */
+export function programmeViewer({ store, guide }: Core): (listing: Listing) => Programme {
+  const booked = store.openAirings();
+  return (listing) => {
+    const id = airingOf(listing);
+    return {
+      id,
+      ...slotView({ ...listing, shift: guide.shiftOf(listing) }),
+      description: listing.description,
+      genres: listing.genres,
+      openEnded: listing.openEnded || undefined,
+      reservation: booked.get(id)?.id,
+      state: booked.get(id)?.state,
+    };
+  };
+}
+
+export function sourceView({
+  id,
+  kind,
+  location,
+  zone,
+  encoding,
+  loadedAt,
+  report: stored,
+  problem,
+}: SourceRow): Source {
+  const { channels, loaded, duplicates, skipped, skips, garbled, zoneless, until } = stored;
+  const guides = guideAddressesOf(stored).map(shownAddress);
+  const report = { channels, loaded, duplicates, skipped, skips, garbled, zoneless, until, guides };
+  return { id, kind, location: redact(location), zone, encoding, loadedAt: iso(loadedAt), report, problem };
 }

@@ -14,10 +14,7 @@ export const badXml = (line: number, cause: string): Problem =>
       `The guide is broken or cut off at line ${line}: ${cause}`,
       `番組表の ${line} 行目が壊れているか途切れています: ${cause}`,
     ),
-    text(
-      'Correct that line (a bare & must be &amp;), or get the file again.',
-      'その行を直す（& は &amp; と書きます）か、ファイルを取得し直してください。',
-    ),
+    text('Correct that line, or get the file again.', 'その行を直すか、ファイルを取得し直してください。'),
   );
 
 export const notXmltv = (line: number): Problem =>
@@ -61,8 +58,8 @@ export const wrongEncoding = (): Problem =>
     'wrong-encoding',
     text('The text is in an encoding that the file does not declare.', 'ファイルの文字コードが宣言と違います。'),
     text(
-      'Save it as UTF-8, or name its encoding in the XML declaration.',
-      'UTF-8 で保存するか、XML 宣言に文字コードを書いてください。',
+      'Add it with its encoding, such as Shift_JIS or windows-1252, or save it as UTF-8.',
+      'Shift_JIS などの文字コードを指定して追加するか、UTF-8 で保存してください。',
     ),
   );
 
@@ -101,6 +98,36 @@ export const badZone = (zone: string): Problem =>
       'Asia/Tokyo や Europe/London のような名前を指定してください。',
     ),
   );
+
+export const badEncoding = (encoding: string): Problem =>
+  badSource(
+    'bad-encoding',
+    text(`There is no encoding named "${encoding}".`, `「${encoding}」という文字コードはありません。`),
+    text(
+      'Give a name such as Shift_JIS, EUC-JP or windows-1252.',
+      'Shift_JIS、EUC-JP、windows-1252 のような名前を指定してください。',
+    ),
+  );
+
+export const takesNoZone = (id: number): Problem =>
+  badSource(
+    'takes-no-zone',
+    text(`Source ${id} is not an XMLTV guide.`, `取得元 ${id} は XMLTV の番組表ではありません。`),
+    text('Only a guide has a time zone.', 'タイムゾーンを指定できるのは番組表だけです。'),
+  );
+
+export const noSuchNamedGuide = (id: number, count: number): Problem =>
+  badSource(
+    'no-such-named-guide',
+    text(`Source ${id} names ${counted(count, 'guide')}.`, `取得元 ${id} が挙げている番組表は ${count} 件です。`),
+    text(`\`syncbox guide named ${id}\` lists them.`, `\`syncbox guide named ${id}\` で一覧を表示できます。`),
+  );
+
+export const loadAbandoned = (): Problem => ({
+  code: 'load-abandoned',
+  title: text('Loading was stopped.', '読み込みを中止しました。'),
+  remedy: text('Nothing was changed.', '何も変更していません。'),
+});
 
 export const noSuchSource = (id: number): Problem =>
   badSource(
@@ -157,13 +184,13 @@ export function sourceRemarks({ report }: Source, now: number = Date.now()): Tex
     Date.parse(report.until ?? '') <= now && text('All its programmes have ended.', 'すべての番組が終了しています。'),
     report.zoneless &&
       text(
-        'Times without a zone were read as UTC. If they are local, add it again with a time zone (--zone).',
-        'タイムゾーンのない時刻は UTC として読みました。現地時刻であれば、タイムゾーン（--zone）を付けて追加し直してください。',
+        'Times without a zone were read as UTC. If they are local, give the source a time zone.',
+        'タイムゾーンのない時刻は UTC として読みました。現地時刻であれば、取得元にタイムゾーンを指定してください。',
       ),
-    report.guideAddress &&
+    Boolean(report.garbled) &&
       text(
-        `It names a guide that you can add: ${report.guideAddress}`,
-        `対応する番組表を追加できます: ${report.guideAddress}`,
+        `Some text is garbled (${counted(report.garbled!, 'entry', 'entries')}), as it does not fit the encoding. Give the source its encoding.`,
+        `文字コードが合わず、${report.garbled} 件が文字化けしています。取得元に文字コードを指定してください。`,
       ),
   ];
   return [...report.skips, ...remarks.filter((remark): remark is Text => Boolean(remark))];

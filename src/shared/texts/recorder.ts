@@ -1,9 +1,9 @@
-import type { Reservation, ReservationState, Slot } from '../control/recorder.ts';
+import type { ReservationState, RuleDraft, Slot } from '../control/recorder.ts';
 import type { Problem } from '../problem.ts';
 import { counted, formatBytes, type Text, text } from '../text.ts';
 import { formatDuration } from '../time-words.ts';
 
-const WEEKDAYS = { en: 'Sun Mon Tue Wed Thu Fri Sat'.split(' '), ja: [...'日月火水木金土'] };
+export const WEEKDAYS = { en: 'Sun Mon Tue Wed Thu Fri Sat'.split(' '), ja: [...'日月火水木金土'] };
 const MONTHS = 'Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec'.split(' ');
 
 /** "20:00", in local time. Intl would add megabytes to the engine and milliseconds to every command. */
@@ -24,6 +24,28 @@ export function whenOf({ start, stop }: Pick<Slot, 'start' | 'stop'>): Text {
   return text(`${en} ${clockTime(start)}–${clockTime(stop)}`, `${ja} ${clockTime(start)}〜${clockTime(stop)}`);
 }
 
+export function joined(parts: Text[], between?: string): Text {
+  return text(parts.map(({ en }) => en).join(between ?? ' '), parts.map(({ ja }) => ja).join(between ?? ''));
+}
+
+/** The first few of some titles, each in quotation marks. */
+export function quoted(titles: string[], most = 3): Text {
+  const [shown, more] = [titles.slice(0, most), Math.max(0, titles.length - most)];
+  return text(
+    shown.map((title) => `"${title}"`).join(', ') + (more ? ` and ${more} more` : ''),
+    shown.map((title) => `「${title}」`).join('') + (more ? `ほか ${more} 件` : ''),
+  );
+}
+
+/** The words of a phrase or a rule, with its channel and what it rules out. */
+export function wishOf({ words, channel, except = [] }: RuleDraft): Text {
+  const [where, without] = [channel ?? '', quoted(except, 10)];
+  return text(
+    `"${words}"${where && ` on ${where}`}${without.en && ` (except ${without.en})`}`,
+    `${where && `${where} の`}「${words}」${without.ja && `（${without.ja}を除く）`}`,
+  );
+}
+
 export const stateNames: Record<ReservationState, Text> = {
   waiting: text('Waiting', '予約済み'),
   conflict: text('Conflict', '競合'),
@@ -42,40 +64,61 @@ export const troubleTitle = (title: string): Text =>
 export const bookedTitle = text('Recording booked', '録画を予約しました');
 export const notBookedTitle = text('Nothing was booked', '予約できませんでした');
 export const conflictTitle = text('Not enough tuners', 'チューナーが足りません');
+export const atRiskTitle = (title: string): Text =>
+  text(`${title} may not be recorded`, `「${title}」を録画できないおそれがあります`);
+export const manyAlerts = {
+  obstacle: (count: number): Text =>
+    text(`${count} bookings may not be recorded`, `${count} 件の予約を録画できないおそれがあります`),
+  conflict: (count: number): Text =>
+    text(`Not enough tuners for ${count} bookings`, `${count} 件の予約でチューナーが足りません`),
+  lost: (count: number): Text => text(`${count} bookings were not recorded`, `${count} 件の予約を録画できませんでした`),
+};
+export const manyBody = (titles: string[], first: Text): Text => joined([quoted(titles), first], '\n');
 export const afterCommandFailed = text('The after-recording command failed', '録画後のコマンドが失敗しました');
 export const recorderMovedTitle = text('Another device is the recorder', '録画担当のデバイスが変わりました');
 export const recorderMoved = (device: string): Text =>
   text(`${device} now answers record.txt.`, `record.txt には今後 ${device} が応答します。`);
-export const timelineRefused = (service: string): Text =>
-  text(
-    `${service} refused the recorder. Check its token.`,
-    `${service} に拒否されました。トークンを確認してください。`,
-  );
 
 export const requestFileHelp = `# Write one request a line, such as: record The Sky at Night
 # 1 行に 1 件ずつ書いてください。例: うぽって録画して
 # Answers / 応答: record-answers.txt
 `;
 
-export const booked = (slot: Slot): Text =>
-  text(
-    `Booked "${slot.title}" on ${slot.channel}, ${whenOf(slot).en}.`,
-    `「${slot.title}」（${slot.channel}、${whenOf(slot).ja}）を予約しました。`,
+/** One programme, in one piece or several. */
+export function booked([first, ...rest]: Slot[]): Text {
+  const { title, channel } = first!;
+  const answer = text(
+    `Booked "${title}" on ${channel}, ${whenOf(first!).en}.`,
+    `「${title}」（${channel}、${whenOf(first!).ja}）を予約しました。`,
   );
-
-export function ruleMade(words: string, [first, ...more]: Reservation[]): Text {
-  const rule = text(`Every "${words}" will be recorded.`, `「${words}」を毎回録画します。`);
-  if (!first) return text(`${rule.en} The guide has no new one yet.`, `${rule.ja}今の番組表に新しい回はありません。`);
-  return text(
-    `${rule.en} ${more.length + 1} booked; the first is "${first.title}" on ${first.channel}, ${whenOf(first).en}.`,
-    `${rule.ja}予約は ${more.length + 1} 件、最初は「${first.title}」（${first.channel}、${whenOf(first).ja}）です。`,
-  );
+  const times = rest.map(({ start, stop }) => `${clockTime(start)}–${clockTime(stop)}`).join(', ');
+  const more = text(`It goes on after a break, so ${times} is booked too.`, `中断後の続き（${times}）も予約しました。`);
+  return rest.length > 0 ? joined([answer, more]) : answer;
 }
 
-export const conflictWarning = (slot: Slot): Text =>
+type Holders = { title: string }[] | undefined;
+
+function holding(holders: Holders = []): Text[] {
+  const { en, ja } = quoted(holders.map(({ title }) => title));
+  const verb = holders.length === 1 ? 'holds the tuner' : 'hold the tuners';
+  return holders.length > 0 ? [text(`${en} ${verb}.`, `${ja}が使用します。`)] : [];
+}
+
+export const tunersHeld = (holders: Holders): Text => joined([reasons.noTuner, ...holding(holders)]);
+
+export const conflictWarning = (slot: Slot, holders: Holders): Text =>
+  joined([
+    text(
+      `No tuner is free for "${slot.title}", ${whenOf(slot).en}.`,
+      `「${slot.title}」（${whenOf(slot).ja}）に使えるチューナーがありません。`,
+    ),
+    ...holding(holders),
+    text('Cancel a booking that overlaps it.', '重なっている予約を取り消してください。'),
+  ]);
+export const mentionWarning = (words: string): Text =>
   text(
-    `No tuner is free for "${slot.title}", ${whenOf(slot).en}. Cancel a booking that overlaps it.`,
-    `「${slot.title}」（${whenOf(slot).ja}）に使えるチューナーがありません。重なっている予約を取り消してください。`,
+    `Its title does not hold "${words}"; it was found by its description.`,
+    `題名に「${words}」はなく、番組の説明から見つけました。`,
   );
 export const openEndWarning = text(
   'The guide gives no end time, so two hours are assumed until it does.',
@@ -97,6 +140,10 @@ export const reasons = {
     'No longer in the guide; its time will be recorded anyway.',
     '番組表から消えましたが、同じ時間に録画します。',
   ),
+  sourceRemoved: text(
+    'Its source was removed, so a change of time will not be noticed.',
+    '取得元が削除されたため、放送時間の変更に追従できません。',
+  ),
   closed: text('The stream closed.', 'ストリームが切断されました。'),
   silent: text('The stream sent no data.', 'ストリームからデータが届きませんでした。'),
   interrupted: text('Recording was interrupted.', '録画が中断されました。'),
@@ -113,8 +160,8 @@ export const reasons = {
     ),
   noStream: (channel: string): Text =>
     text(
-      `No stream address is known for ${channel}. Add a playlist (\`syncbox guide add --m3u\`) or set recorder.command.`,
-      `${channel} のストリームが分かりません。プレイリストを追加する（\`syncbox guide add --m3u\`）か、recorder.command を設定してください。`,
+      `No stream address is known for ${channel}. Add a playlist, or pair the channel with one of its streams.`,
+      `${channel} のストリームが分かりません。プレイリストを追加するか、チャンネルにストリームを割り当ててください。`,
     ),
   noProgram: (program: string): Text =>
     text(
@@ -123,6 +170,11 @@ export const reasons = {
     ),
   noFolder: (cause: string): Text =>
     text(`Cannot write to the recordings folder: ${cause}`, `録画フォルダーに書き込めません: ${cause}`),
+  notAFolder: (path: string): Text =>
+    text(
+      `Cannot write to the recordings folder: ${path} is not a folder.`,
+      `録画フォルダーに書き込めません: ${path} はフォルダーではありません。`,
+    ),
   undelivered: (cause: string): Text =>
     text(
       `Cannot put the recording in place yet, and will retry: ${cause}`,
@@ -136,6 +188,8 @@ export const reasons = {
   broke: (cause: string): Text => text(`Receiving failed: ${cause}`, `受信に失敗しました: ${cause}`),
   exited: (program: string, code: number | string, said: string): Text =>
     text(`${program} ended with ${code}. ${said}`.trim(), `${program} が ${code} で終了しました。${said}`),
+  streamRefused: (status: number): Text =>
+    text(`The stream's server answered ${status}.`, `ストリームのサーバーの応答は ${status} でした。`),
   tunerRefused: (status: number): Text =>
     text(
       `The tuner server answered ${status}${status === 503 || status === 404 ? ': no tuner is free for that channel' : ''}.`,
@@ -143,14 +197,24 @@ export const reasons = {
     ),
 };
 
-export const noMatch = (words: string): Problem => ({
-  code: 'no-match',
-  title: text(`No upcoming programme matches "${words}".`, `「${words}」に合う今後の番組はありません。`),
-  remedy: text(
-    `Try fewer words, or "record every ${words}" to catch it when it comes.`,
-    `語を減らすか、「${words}を毎週録画して」で番組表に載るのを待てます。`,
-  ),
-});
+export function noMatch(wish: RuleDraft, near: Pick<Slot, 'title' | 'channel'>[]): Problem {
+  const offer = text(
+    `The nearest: ${near.map(({ title, channel }) => `"${title}" on ${channel}`).join(', ')}.`,
+    `近い番組: ${near.map(({ title, channel }) => `「${title}」（${channel}）`).join('、')}。`,
+  );
+  const advice = text(
+    `Try other words, or "record every ${wish.words}" to catch it when it comes.`,
+    `語を変えるか、「${wish.words}を毎週録画して」で番組表に載るのを待てます。`,
+  );
+  return {
+    code: 'no-match',
+    title: text(
+      `No upcoming programme matches ${wishOf(wish).en}.`,
+      `${wishOf(wish).ja}に合う今後の番組はありません。`,
+    ),
+    remedy: near.length > 0 ? joined([offer, advice]) : advice,
+  };
+}
 
 export const noGuide = (): Problem => ({
   code: 'no-guide',
@@ -176,7 +240,12 @@ export const programmeGone = (): Problem => ({
   remedy: text('Search for it again.', 'もう一度検索してください。'),
 });
 
-const badRequest = (code: string, title: Text, remedy: Text): Problem => ({ code, badInput: true, title, remedy });
+export const badRequest = (code: string, title: Text, remedy: Text): Problem => ({
+  code,
+  badInput: true,
+  title,
+  remedy,
+});
 const example = text(
   'Name a programme, as in "record The Sky at Night".',
   '「うぽって録画して」のように番組名を入れてください。',
@@ -202,16 +271,6 @@ export const garbledPhrase = (): Problem =>
     text('Save or send it as UTF-8.', 'UTF-8 で保存または送信してください。'),
   );
 
-export const broadRule = (words: string, limit: number): Problem =>
-  badRequest(
-    'broad-rule',
-    text(
-      `"${words}" is in over ${limit} titles, so no rule was made.`,
-      `「${words}」を含む番組が ${limit} 件を超えるため、ルールを作りませんでした。`,
-    ),
-    text('Give more of the title.', '番組名をもっと詳しく指定してください。'),
-  );
-
 export const noSuchReservation = (id: number): Problem =>
   badRequest(
     'no-such-reservation',
@@ -219,15 +278,20 @@ export const noSuchReservation = (id: number): Problem =>
     text('`syncbox reservations` lists them.', '`syncbox reservations` で一覧を表示できます。'),
   );
 
-export const noSuchRule = (id: number): Problem =>
-  badRequest(
-    'no-such-rule',
-    text(`There is no rule ${id}.`, `ルール ${id} はありません。`),
-    text('`syncbox rules` lists them.', '`syncbox rules` で一覧を表示できます。'),
-  );
-
 export const alreadyOver = (title: string): Problem => ({
   code: 'already-over',
   title: text(`"${title}" is already over.`, `「${title}」はすでに終了しています。`),
   remedy: text('There is nothing to cancel.', '取り消すものはありません。'),
+});
+
+export const recordingNow = (title: string): Problem => ({
+  code: 'recording-now',
+  title: text(`"${title}" is being recorded.`, `「${title}」は録画中です。`),
+  remedy: text('Cancelling would stop the recording.', '取り消すと録画が止まります。'),
+});
+
+export const tooLateToUndo = (title: string): Problem => ({
+  code: 'too-late-to-undo',
+  title: text(`It is too late to bring "${title}" back.`, `「${title}」の予約はもう元に戻せません。`),
+  remedy: text('Book it again, if it is still in the guide.', '番組表にあれば、もう一度予約してください。'),
 });

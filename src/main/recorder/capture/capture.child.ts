@@ -4,9 +4,10 @@ import { messageOf } from '../../../shared/problem.ts';
 import type { Text } from '../../../shared/text.ts';
 import { reasons } from '../../../shared/texts/recorder.ts';
 import { SECOND } from '../time.ts';
+import type { Ending } from './attempt.ts';
 import { type CaptureJob, type FromCapture, HEAD_START, type Input, type ToCapture } from './job.ts';
 import { listParts, partFile } from './parts.ts';
-import { type Ending, receive } from './receivers.ts';
+import { receive } from './receivers.ts';
 
 // Makes one recording, trying again for as long as its programme lasts. It keeps its own deadline, and ends its
 // receiver when the engine is gone.

@@ -13,6 +13,7 @@ import type { ReservationRow } from '../store.ts';
 import { fillCommand, programEnvironment, programmeValues } from './command.ts';
 import { fileNameOf, moveInto, syncedDestination } from './destination.ts';
 import { joinParts, type Part, sealParts } from './parts.ts';
+import { keepLast } from './recorded-files.ts';
 import { judge } from './verdict.ts';
 
 const MAX_LINES_LOGGED = 50;
@@ -77,4 +78,5 @@ export async function deliver(core: Core, id: number): Promise<void> {
   const title = texts.outcomeTitle(verdict.state, row.title);
   core.notify(level, `recording-${id}`, title, row.reason ?? verbatim(row.file!), row.file);
   if (row.file) runAfterCommand(core, row);
+  if (row.file && row.rule) keepLast(core, row.rule);
 }

@@ -37,10 +37,7 @@ export class Recordings {
   private readonly announced = new Set<number>();
   private spares: ChildProcess[] = [];
 
-  constructor(
-    private readonly core: Core,
-    private readonly afterRecording: () => void,
-  ) {}
+  constructor(private readonly core: Core) {}
 
   get busy(): boolean {
     return this.work.size > 0;
@@ -143,7 +140,7 @@ export class Recordings {
     await deliver(this.core, id);
     this.failedAt.delete(id);
     this.announced.delete(id);
-    this.afterRecording();
+    this.core.rulesAreDue(); // A recording that went wrong leaves its episode to a rerun.
   }
 
   private track({ id, title }: ReservationRow, work: Promise<void>): void {

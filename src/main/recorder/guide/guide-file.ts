@@ -1,9 +1,10 @@
 import { DatabaseSync, type StatementSyncInstance } from '@photostructure/sqlite';
+import type { StreamLabel } from '../../../shared/control/recorder.ts';
 import { ProblemError } from '../../../shared/problem.ts';
 import { newerFormat } from '../../../shared/texts/engine.ts';
 import type { Database } from '../../platform/database.ts';
-import { fold } from './fold.ts';
-import { DESCRIPTION, rowsThatMayHold, TITLE } from './gram-index.ts';
+import { GramReader } from './gram-index.ts';
+import { bestPossibleScores, highestScore, likelyRows, type Query, scoreOf } from './scores.ts';
 import { streamId, streamName } from './stream-match.ts';
 import {
   ASSUMED_LENGTH,
@@ -15,75 +16,49 @@ import {
   type Stream,
 } from './types.ts';
 
-const TITLE_SCORE = 5;
-const DESCRIPTION_SCORE = 1;
-
 export interface Match {
   listing: Listing;
   score: number;
 }
 
-export interface Query {
-  /** Folded, and at most 42, so that a score fits a byte. A programme must hold them all; with none, every programme matches. */
-  words: string[];
-  titlesOnly?: boolean;
-  now: number;
-}
-
-type Row = Omit<Entry, 'channel' | 'stop' | 'event'> & { channel: number; stop: number | null; event: number | null };
-
-/** 0 if a word is missing. */
-function scoreOf(listing: Listing, { words, titlesOnly }: Query): number {
-  if (words.length === 0) return 1;
-  const title = `${fold(listing.title)}\n${fold(listing.otherTitles)}`;
-  const description = titlesOnly ? '' : fold(listing.description);
-  const scores = words.map(
-    (word) => (title.includes(word) ? TITLE_SCORE : 0) + (description.includes(word) ? DESCRIPTION_SCORE : 0),
-  );
-  return scores.includes(0) ? 0 : scores.reduce((a, b) => a + b);
-}
-
-function boundScores(inTitles: Int32Array[], inTexts: Int32Array[], places: Uint32Array): Buffer {
-  const bounds = Buffer.alloc(places.length);
-  for (let block = 0; block * 32 < places.length; block++) {
-    let hits = -1;
-    for (let word = 0; word < inTitles.length; word++) hits &= inTitles[word]![block]! | inTexts[word]![block]!;
-    for (; hits !== 0; hits &= hits - 1) {
-      const bit = 31 - Math.clz32(hits & -hits);
-      let score = 0;
-      for (let word = 0; word < inTitles.length; word++) {
-        score += ((inTitles[word]![block]! >>> bit) & 1) * TITLE_SCORE;
-        score += ((inTexts[word]![block]! >>> bit) & 1) * DESCRIPTION_SCORE;
-      }
-      bounds[places[block * 32 + bit]!] = score;
-    }
-  }
-  return bounds;
-}
+type Row = Omit<Entry, 'channel' | 'stop' | 'event'> & {
+  channel: number;
+  stop: number | null;
+  event: number | null;
+  extras?: string | null;
+};
 
 /** One loaded source. The file never changes: a refresh replaces it. */
 export class GuideFile {
   readonly channels: Channel[];
   readonly tuners: string[][];
+  readonly format: number;
   private readonly database: Database;
   private readonly readRow: StatementSyncInstance;
   private readonly channelNumbers: Map<string, number>;
+  private readonly readBetween: StatementSyncInstance;
   private ranking?: Ranking;
+  private grams?: GramReader;
+  private shift?: number;
 
   constructor(
-    private readonly source: number,
+    readonly source: number,
     file: string,
   ) {
     this.database = new DatabaseSync(file, { readOnly: true });
     try {
-      const { user_version: format } = this.database.prepare('PRAGMA user_version').get();
-      if (format > GUIDE_FORMAT) throw new ProblemError(newerFormat(file));
+      this.format = this.database.prepare('PRAGMA user_version').get().user_version;
+      if (this.format > GUIDE_FORMAT) throw new ProblemError(newerFormat(file));
       // Spares a lock and a look at the file's header for each row read.
       this.database.exec('BEGIN');
       this.channels = JSON.parse(this.whole('channels'));
       this.tuners = JSON.parse(this.whole('tuners'));
       this.channelNumbers = new Map(this.channels.map(({ key }, number) => [key, number]));
       this.readRow = this.database.prepare('SELECT * FROM programmes WHERE row = ?');
+      this.readBetween = this.database.prepare(
+        `SELECT * FROM programmes WHERE channel = ? AND start < ? AND coalesce(stop, start + ${ASSUMED_LENGTH}) > ?
+         ORDER BY start`,
+      );
     } catch (error) {
       this.close();
       throw error;
@@ -92,9 +67,9 @@ export class GuideFile {
 
   /** Programmes that have not ended: by score, then start, then channel type. Reads only as far as it is asked. */
   *search(query: Query): Generator<Match> {
-    const { order, stops } = this.loadRanking();
-    const bounds = this.bestPossibleScores(query);
-    for (let score = Math.max(1, query.words.length * (TITLE_SCORE + DESCRIPTION_SCORE)); score > 0; score--) {
+    const { order, places, stops } = this.loadRanking();
+    const bounds = bestPossibleScores(query, this.loadGrams(), places, this.format);
+    for (let score = bounds.length > 0 ? highestScore(query) : 0; score > 0; score--) {
       for (let place = -1; (place = bounds.indexOf(score, place + 1)) >= 0;) {
         if (stops[place]! <= query.now) continue;
         const listing = this.listing(this.readRow.get(order[place]!));
@@ -104,14 +79,20 @@ export class GuideFile {
     }
   }
 
+  /** Programmes that have not ended, and whose titles share the most letters with these folded words. */
+  resembling(words: string[], now: number, limit: number): Listing[] {
+    const { places, stops } = this.loadRanking();
+    const rows = likelyRows(words, this.loadGrams(), places.length).filter((row) => stops[places[row]!]! > now);
+    return rows.slice(0, limit).map((row) => this.listing(this.readRow.get(row)));
+  }
+
+  genres(): string[] {
+    return this.format > 1 ? JSON.parse(this.whole('genres')) : [];
+  }
+
   /** What a channel shows between two times, earliest first. */
   between(channelKey: string, from: number, to: number): Listing[] {
-    const rows = this.database
-      .prepare(
-        `SELECT * FROM programmes WHERE channel = ? AND start < ? AND coalesce(stop, start + ${ASSUMED_LENGTH}) > ?
-         ORDER BY start`,
-      )
-      .all(this.channelNumbers.get(channelKey) ?? -1, to, from);
+    const rows = this.readBetween.all(this.channelNumbers.get(channelKey) ?? -1, to, from);
     return rows.map((row) => this.listing(row));
   }
 
@@ -124,7 +105,7 @@ export class GuideFile {
   }
 
   /** Streams that may be the channel's, in the playlist's order. */
-  streamsLike({ key, names }: Channel): Stream[] {
+  streamsLike({ key, names }: Pick<Channel, 'key' | 'names'>): Stream[] {
     const rows = this.database
       .prepare(
         `WITH names AS (SELECT value FROM json_each(?))
@@ -134,20 +115,23 @@ export class GuideFile {
     return rows.map(({ stream }) => JSON.parse(stream));
   }
 
+  /** Each of a playlist's channels once, without addresses. */
+  streamLabels(): StreamLabel[] {
+    return this.database.prepare(`SELECT DISTINCT stream ->> 'id' AS id, stream ->> 'name' AS name FROM streams`).all();
+  }
+
+  /** How far the slowest of a playlist's streams runs behind the guide. */
+  longestShift(): number {
+    const sql = `SELECT max(stream ->> 'shift') AS shift FROM streams WHERE stream NOT LIKE '%"shift":0}'`;
+    return (this.shift ??= Number(this.database.prepare(sql).get().shift));
+  }
+
   close(): void {
     this.database.close();
   }
 
-  /** By place in the ranking; 0 where a word is sure to be missing. */
-  private bestPossibleScores({ words, titlesOnly }: Query): Buffer {
-    const { places } = this.loadRanking();
-    const rows = places.length;
-    if (words.length === 0) return Buffer.alloc(rows, 1);
-    const inTitles = words.map((word) => rowsThatMayHold(this.database, rows, word, TITLE));
-    const inTexts = words.map((word, index) =>
-      titlesOnly ? new Int32Array(inTitles[index]!.length) : rowsThatMayHold(this.database, rows, word, DESCRIPTION),
-    );
-    return boundScores(inTitles, inTexts, places);
+  private loadGrams(): GramReader {
+    return (this.grams ??= new GramReader(this.database, this.loadRanking().places.length));
   }
 
   private loadRanking(): Ranking {
@@ -163,8 +147,12 @@ export class GuideFile {
     return this.database.prepare('SELECT value FROM wholes WHERE name = ?').get(name).value;
   }
 
-  private listing({ channel, start, stop, title, otherTitles, description, episode, event }: Row): Listing {
+  private listing({ channel, start, stop, title, otherTitles, description, episode, event, extras }: Row): Listing {
+    // Format 1 put a sub-title both in place of a missing episode number and before the description.
+    const subTitle = this.format === 1 && episode && description.split('\n')[0] === episode ? episode : undefined;
     return {
+      subTitle,
+      ...(extras && JSON.parse(extras)),
       source: this.source,
       channel: this.channels[channel]!,
       start,

@@ -1,16 +1,15 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { setPriority } from 'node:os';
-import type { LoadReport } from '../../../shared/control/recorder.ts';
 import { messageOf, type Problem, ProblemError } from '../../../shared/problem.ts';
 import { unreadableSource } from '../../../shared/texts/recorder-guide.ts';
 import { redact } from '../redact.ts';
 import { GuideWriter } from './guide-writer.ts';
-import type { SourceSpec } from './types.ts';
+import type { SourceSpec, StoredReport } from './types.ts';
 
 export interface LoadJob extends SourceSpec {
   file: string;
 }
-export type LoadResult = { report: LoadReport; peakBytes: number } | { problem: Problem };
+export type LoadResult = { report: StoredReport; peakBytes: number } | { problem: Problem };
 
 const loaders = {
   xmltv: async () => (await import('./xmltv.ts')).loadXmltv,

@@ -1,5 +1,4 @@
 import { DatabaseSync, type StatementSyncInstance } from '@photostructure/sqlite';
-import type { LoadReport } from '../../../shared/control/recorder.ts';
 import { ProblemError } from '../../../shared/problem.ts';
 import type { Text } from '../../../shared/text.ts';
 import * as texts from '../../../shared/texts/recorder-guide.ts';
@@ -16,6 +15,7 @@ import {
   type Entry,
   GUIDE_FORMAT,
   type Ranking,
+  type StoredReport,
   type Stream,
 } from './types.ts';
 
@@ -23,6 +23,7 @@ const MAX_ENTRIES = 5_000_000;
 const MAX_CHANNELS = 100_000;
 const MAX_TITLE = 500;
 const MAX_DESCRIPTION = 10_000;
+const MAX_GENRES = 500;
 const MAX_SKIPS_NAMED = 5;
 const MAX_LENGTH = 7 * 24 * HOUR;
 
@@ -32,7 +33,7 @@ const SCHEMA = `
   BEGIN;
   CREATE TABLE programmes (
     row INTEGER PRIMARY KEY, channel INTEGER, start INTEGER, stop INTEGER, title TEXT, otherTitles TEXT,
-    description TEXT, episode TEXT, event INTEGER, UNIQUE (channel, start, title)
+    description TEXT, episode TEXT, event INTEGER, extras TEXT, UNIQUE (channel, start, title)
   );
   CREATE TABLE streams (id TEXT, guideName TEXT, name TEXT, stream TEXT UNIQUE);
   CREATE INDEX streamsById ON streams (id);
@@ -49,7 +50,7 @@ export function guessChannelType(...labels: string[]): ChannelType {
 
 /** Writes one source into a new file, which nothing reads until it is complete. */
 export class GuideWriter {
-  readonly report: LoadReport = { channels: 0, loaded: 0, duplicates: 0, skipped: 0, skips: [], zoneless: false };
+  readonly report: StoredReport = { channels: 0, loaded: 0, duplicates: 0, skipped: 0, skips: [], zoneless: false };
   /** For each tuner, the bands that it receives. */
   tuners: string[][] = [];
   private readonly database: Database;
@@ -59,12 +60,13 @@ export class GuideWriter {
   private readonly insertStream: StatementSyncInstance;
   private readonly channels: Channel[] = [];
   private readonly channelNumbers = new Map<string, number>();
+  private readonly genres = new Set<string>();
 
   constructor(file: string) {
     this.database = new DatabaseSync(file);
     this.database.exec(SCHEMA);
     this.grams = new GramWriter(this.database);
-    this.insert = this.database.prepare('INSERT OR IGNORE INTO programmes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)');
+    this.insert = this.database.prepare('INSERT OR IGNORE INTO programmes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)');
     this.completeStop = this.database.prepare(
       'UPDATE programmes SET stop = ? WHERE channel = ? AND start = ? AND title = ? AND stop IS NULL',
     );
@@ -73,6 +75,7 @@ export class GuideWriter {
 
   addChannel(channel: Channel): void {
     this.channels[this.channelNumber(channel.key)] = structuredClone(channel);
+    this.checkDecoded(...channel.names);
   }
 
   /** `place` tells the user where the entry is: a line, or an event's id. */
@@ -85,26 +88,37 @@ export class GuideWriter {
     const title = entry.title.slice(0, MAX_TITLE);
     const otherTitles = entry.otherTitles.slice(0, MAX_TITLE);
     const description = entry.description.slice(0, MAX_DESCRIPTION);
-    const rest = [otherTitles, description, entry.episode.slice(0, MAX_TITLE), entry.event ?? null];
+    const rest = [
+      otherTitles,
+      description,
+      entry.episode.slice(0, MAX_TITLE),
+      entry.event ?? null,
+      this.extrasOf(entry),
+    ];
     if (!this.count(this.insert.run(this.report.loaded, channel, start, stop, title, ...rest).changes)) {
       return void this.completeStop.run(stop, channel, start, title);
     }
     this.grams.add(foldToUnits(title), TITLE);
-    if (otherTitles) this.grams.add(foldToUnits(otherTitles), TITLE);
+    if (otherTitles) for (const other of otherTitles.split('\n')) this.grams.add(foldToUnits(other), TITLE);
     this.grams.add(foldToUnits(description), DESCRIPTION);
     this.grams.endRow();
+    this.checkDecoded(title, otherTitles, description);
   }
 
   addStream(stream: Stream): void {
     const names = [stream.guideName, stream.name].map(streamName);
     this.count(this.insertStream.run(streamId(stream.id), ...names, JSON.stringify(stream)).changes);
+    this.checkDecoded(stream.id, stream.guideName, stream.name);
   }
 
   skip(place: number | string, flaw: Text): void {
     if (this.report.skipped++ < MAX_SKIPS_NAMED) this.report.skips.push(texts.skippedEntry(place, flaw));
   }
 
-  finish(): LoadReport {
+  finish(): StoredReport {
+    const { garbled = 0, loaded } = this.report;
+    if (garbled > Math.max(1, loaded / 10) || (garbled > 0 && garbled >= loaded))
+      throw new ProblemError(texts.wrongEncoding());
     this.grams.flush();
     // A tuner's event with no end is running over, so the next start says nothing about it.
     this.database.exec(`
@@ -116,6 +130,7 @@ export class GuideWriter {
     const save = this.database.prepare('INSERT INTO wholes VALUES (?, ?)');
     save.run('channels', JSON.stringify(this.channels));
     save.run('tuners', JSON.stringify(this.tuners));
+    save.run('genres', JSON.stringify([...this.genres]));
     const ranking = this.rank();
     for (const [name, { buffer }] of Object.entries(ranking)) save.run(name, Buffer.from(buffer));
     this.database.exec('COMMIT');
@@ -123,6 +138,19 @@ export class GuideWriter {
     const { stops } = ranking;
     const until = stops.length > 0 ? iso(stops.reduce((a, b) => Math.max(a, b))) : undefined;
     return { ...this.report, channels: this.channels.length, until };
+  }
+
+  /** The decoder leaves U+FFFD for bytes that do not fit the encoding. */
+  private checkDecoded(...fields: string[]): void {
+    if (fields.some((field) => field.includes('\ufffd'))) this.report.garbled = (this.report.garbled ?? 0) + 1;
+  }
+
+  private extrasOf({ subTitle, genres = [], showing }: Entry): string | null {
+    if (!subTitle && genres.length === 0 && !showing) return null;
+    const kept = genres.slice(0, 10).map((genre) => genre.slice(0, 100));
+    for (const genre of kept)
+      if (!this.genres.has(genre) && this.genres.size < MAX_GENRES) this.genres.add(structuredClone(genre));
+    return JSON.stringify({ subTitle: subTitle?.slice(0, MAX_TITLE), genres: kept, showing });
   }
 
   private rank(): Ranking {

@@ -1,10 +1,12 @@
 import { join } from 'node:path';
+import type { StreamLabel } from '../../../shared/control/recorder.ts';
 import { messageOf } from '../../../shared/problem.ts';
 import type { Log } from '../../platform/feature.ts';
 import type { SourceRow, Store } from '../store.ts';
 import { fold, foldWords } from './fold.ts';
-import { GuideFile, type Match, type Query } from './guide-file.ts';
-import { bestStreams } from './stream-match.ts';
+import { GuideFile, type Match } from './guide-file.ts';
+import type { Query } from './scores.ts';
+import { bestStreams, pairedStreams } from './stream-match.ts';
 import { type Channel, CHANNEL_TYPES, type Listing, type Stream } from './types.ts';
 
 function compareMatches(a: Match, b: Match): number {
@@ -21,6 +23,7 @@ export function airingOf({ channel, start, title }: Pick<Listing, 'channel' | 's
 export class Guide {
   private readonly open = new Map<number, { loadedAt: number; file?: GuideFile }>();
   private readonly streams = new Map<string, Stream[]>();
+  private cachedFiles?: { guides: GuideFile[]; playlists: GuideFile[] };
 
   constructor(
     private readonly store: Store,
@@ -45,16 +48,17 @@ export class Guide {
     return this.open.get(id)?.file;
   }
 
-  /** Best first, across sources. */
+  /** Best first, across sources. A programme counts as ended when it is over on its channel's stream. */
   *search(query: Query): Generator<Listing> {
-    const cursors = this.files(false).map((file) => file.search(query));
+    const now = query.now - Math.max(0, ...this.files(true).map((file) => file.longestShift()));
+    const cursors = this.files(false).map((file) => file.search({ ...query, now }));
     const heads = cursors.map((cursor): Match | undefined => cursor.next().value);
     const seen = new Set<string>();
     for (;;) {
       const best = heads.filter((head) => head !== undefined).sort(compareMatches)[0];
       if (!best) return;
       const airing = airingOf(best.listing);
-      if (!seen.has(airing)) yield best.listing;
+      if (!seen.has(airing) && best.listing.stop + this.shiftOf(best.listing) > query.now) yield best.listing;
       seen.add(airing);
       const index = heads.indexOf(best);
       heads[index] = cursors[index]!.next().value;
@@ -68,6 +72,27 @@ export class Guide {
       .find((listing) => airingOf(listing) === airing);
   }
 
+  resembling(words: string[], now: number, limit: number): Listing[] {
+    return this.files(false).flatMap((file) => file.resembling(words, now, limit));
+  }
+
+  /** The file that a listing came from. */
+  fileListing({ source }: Listing): GuideFile {
+    return this.open.get(source)!.file!;
+  }
+
+  genres(): string[] {
+    return [...new Set(this.files(false).flatMap((file) => file.genres()))].sort();
+  }
+
+  channelNames(): string[][] {
+    return this.files(false).flatMap((file) => file.channels.map(({ names }) => names));
+  }
+
+  streamLabels(): StreamLabel[] {
+    return this.files(true).flatMap((file) => file.streamLabels());
+  }
+
   /** Those with all these words in their name. */
   channels(words: string): { channel: Channel; file: GuideFile }[] {
     const wanted = foldWords(words);
@@ -76,19 +101,34 @@ export class Guide {
       .filter(({ channel }) => wanted.every((word) => fold(channel.names[0]!).includes(word)));
   }
 
+  /** Those that the user paired with it, or else those that match it best. */
   streamsOf(channel: Channel): Stream[] {
-    const key = JSON.stringify(channel);
+    const key = `${channel.key}\n${channel.names}`;
     if (!this.streams.has(key)) {
-      const alike = this.files(true).flatMap((file) => file.streamsLike(channel));
-      this.streams.set(key, bestStreams(channel, alike));
+      const playlists = this.files(true);
+      const label = playlists.length > 0 ? this.store.pairingOf(channel.key) : undefined;
+      const wanted = label ? { key: label.id, names: [label.name] } : channel;
+      const alike = playlists.flatMap((file) => file.streamsLike(wanted));
+      this.streams.set(key, label ? pairedStreams(label, alike) : bestStreams(channel, alike));
     }
     return this.streams.get(key)!;
+  }
+
+  /** How far a programme's stream runs behind the guide. A tuner server's never does. */
+  shiftOf({ channel, event }: Pick<Listing, 'channel' | 'event'>): number {
+    return event ? 0 : (this.streamsOf(channel)[0]?.shift ?? 0);
+  }
+
+  /** To be called when sources or pairings have changed, in this process or another. */
+  reread(): void {
+    this.streams.clear();
+    this.cachedFiles = undefined;
   }
 
   forget(source: number): void {
     this.open.get(source)?.file?.close();
     this.open.delete(source);
-    this.streams.clear();
+    this.reread();
   }
 
   close(): void {
@@ -96,7 +136,12 @@ export class Guide {
   }
 
   private files(playlists: boolean): GuideFile[] {
-    const sources = this.store.sources().filter(({ kind }) => (kind === 'm3u') === playlists);
-    return sources.flatMap((source) => this.fileOf(source) ?? []);
+    if (!this.cachedFiles) {
+      const sources = this.store.sources();
+      const filesOf = (wanted: boolean): GuideFile[] =>
+        sources.filter(({ kind }) => (kind === 'm3u') === wanted).flatMap((source) => this.fileOf(source) ?? []);
+      this.cachedFiles = { guides: filesOf(false), playlists: filesOf(true) };
+    }
+    return playlists ? this.cachedFiles.playlists : this.cachedFiles.guides;
   }
 }

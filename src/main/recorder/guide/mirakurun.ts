@@ -7,6 +7,14 @@ import { eventTimes } from './mirakurun-event.ts';
 import { readWholeSource } from './read-source.ts';
 import { CHANNEL_TYPES, type SourceSpec } from './types.ts';
 
+/** ARIB STD-B10's main genres, by number. A rule may name one in either language. */
+// prettier-ignore
+const GENRES = [
+  'ニュース／報道 (News)', 'スポーツ (Sports)', '情報／ワイドショー (Information)', 'ドラマ (Drama)', '音楽 (Music)',
+  'バラエティ (Variety)', '映画 (Film)', 'アニメ／特撮 (Anime)', 'ドキュメンタリー／教養 (Documentary)',
+  '劇場／公演 (Theatre)', '趣味／教育 (Hobbies, Education)', '福祉 (Welfare)',
+];
+
 const serviceSchema = z.object({
   id: z.int(),
   serviceId: z.int(),
@@ -21,6 +29,7 @@ const eventSchema = eventTimes.extend({
   name: z.string().nullish(),
   description: z.string().nullish(),
   extended: z.record(z.string(), z.string()).nullish(),
+  genres: z.array(z.object({ lv1: z.int() })).catch([]),
   relatedItems: z
     .array(z.object({ type: z.string().nullish(), networkId: z.int().nullish(), serviceId: z.int(), eventId: z.int() }))
     .nullish(),
@@ -34,7 +43,7 @@ const idOf = ({ networkId, serviceId, eventId }: Pick<Event, 'networkId' | 'serv
   serviceOf(networkId, serviceId) * 1e5 + eventId;
 
 async function readList(base: string, path: string): Promise<unknown[]> {
-  const body = await readWholeSource(under(base, path));
+  const body = await readWholeSource({ location: under(base, path) });
   try {
     return z.array(z.unknown()).parse(JSON.parse(body));
   } catch {
@@ -79,6 +88,7 @@ export async function loadMirakurun({ location }: SourceSpec, guide: GuideWriter
       otherTitles: '',
       description: [event.description ?? '', ...Object.values(event.extended ?? {})].join('\n').trim(),
       episode: '',
+      genres: [...new Set(event.genres.flatMap(({ lv1 }) => GENRES[lv1] ?? []))],
       event: idOf(event),
     };
     guide.add(entry, place);

@@ -7,6 +7,9 @@ import { formatBytes } from '../../../shared/text.ts';
 import { emptySource, tooLarge } from '../../../shared/texts/recorder-guide.ts';
 import { request } from '../http.ts';
 import { MINUTE } from '../time.ts';
+import type { SourceSpec } from './types.ts';
+
+type Whence = Pick<SourceSpec, 'location' | 'encoding'>;
 
 async function* rawBytes(location: string): AsyncGenerator<Uint8Array> {
   if (location.startsWith('/')) return yield* createReadStream(location, { highWaterMark: 1 << 18 });
@@ -24,7 +27,7 @@ async function* rawBytes(location: string): AsyncGenerator<Uint8Array> {
 }
 
 /** The text of a file or an address, unpacked if it starts as gzip does, in the encoding that it declares. */
-export async function* readSource(location: string, maxLength: number): AsyncGenerator<string> {
+export async function* readSource({ location, encoding }: Whence, maxLength: number): AsyncGenerator<string> {
   const rest = rawBytes(location);
   let head = Buffer.alloc(0);
   for (let next; head.length < 2 && !(next = await rest.next()).done;) head = Buffer.concat([head, next.value]);
@@ -34,7 +37,7 @@ export async function* readSource(location: string, maxLength: number): AsyncGen
       yield* rest;
     })(),
   );
-  const decoder = new DecodeStream({ defaultEncoding: 'utf-8' });
+  const decoder = new DecodeStream({ userEncoding: encoding, defaultEncoding: 'utf-8' });
   const unpack = head[0] === 0x1f && head[1] === 0x8b ? [createGunzip({ chunkSize: 1 << 16 })] : [];
   pipeline([bytes, ...unpack, decoder], () => {}); // An error comes out of the loop below.
   let length = 0;
@@ -45,8 +48,8 @@ export async function* readSource(location: string, maxLength: number): AsyncGen
   if (length === 0) throw new ProblemError(emptySource());
 }
 
-export async function readWholeSource(location: string): Promise<string> {
+export async function readWholeSource(whence: Whence): Promise<string> {
   let whole = '';
-  for await (const chunk of readSource(location, 250e6)) whole += chunk;
+  for await (const chunk of readSource(whence, 250e6)) whole += chunk;
   return whole;
 }

@@ -6,6 +6,7 @@ import { redact } from '../redact.ts';
 import type { SourceRow } from '../store.ts';
 import { HOUR, MINUTE, SECOND } from '../time.ts';
 import type { Sources } from './sources.ts';
+import { GUIDE_FORMAT } from './types.ts';
 
 /** A refresh begins only if the next recording is this far off, and is killed when it is this near. */
 const FAR_OFF = 2 * MINUTE;
@@ -54,7 +55,8 @@ export class Refresher {
   }
 
   private urgency(source: SourceRow, now: number): Urgency {
-    if (!source.problem && !this.core.guide.fileOf(source) && now - source.triedAt > MINUTE) return 'forced';
+    const file = this.core.guide.fileOf(source);
+    if (!source.problem && !file && now - source.triedAt > MINUTE) return 'forced';
     let changedAt = 0;
     try {
       if (source.location.startsWith('/')) changedAt = statSync(source.location).ctimeMs;
@@ -62,7 +64,8 @@ export class Refresher {
       // The next refresh says what is wrong with it.
     }
     const interval = this.core.context.settings.current['recorder.refreshHours'] * HOUR;
-    return urgencyOf(source, now, interval, changedAt > source.triedAt && changedAt <= now);
+    const outdated = !source.problem && file !== undefined && file.format < GUIDE_FORMAT;
+    return urgencyOf(source, now, interval, outdated || (changedAt > source.triedAt && changedAt <= now));
   }
 
   private begin(source: SourceRow, urgency: Urgency): void {

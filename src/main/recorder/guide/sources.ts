@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { readdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join, normalize } from 'node:path';
-import type { LoadReport } from '../../../shared/control/recorder.ts';
 import { ProblemError, problemOf } from '../../../shared/problem.ts';
 import { formatBytes } from '../../../shared/text.ts';
 import * as texts from '../../../shared/texts/recorder-guide.ts';
@@ -12,13 +11,14 @@ import { redact } from '../redact.ts';
 import { followGuide } from '../schedule/follow.ts';
 import type { SourceRow } from '../store.ts';
 import { HOUR } from '../time.ts';
+import { guideAddressesOf } from './guide-addresses.ts';
 import { GuideFile } from './guide-file.ts';
 import type { LoadJob, LoadResult } from './guide-load.child.ts';
-import type { SourceSpec } from './types.ts';
+import type { SourceSpec, StoredReport } from './types.ts';
 
 const MAX_LOAD_TIME = HOUR / 2;
 
-function checked({ kind, location: typed, zone }: SourceSpec): SourceSpec {
+function checked({ kind, location: typed, zone, encoding }: SourceSpec): SourceSpec {
   const path = expandTilde(typed);
   const isAddress = /^https?:\/\//i.test(typed) && URL.canParse(typed);
   if (!isAddress && (kind === 'mirakurun' || !path.startsWith('/'))) {
@@ -29,8 +29,13 @@ function checked({ kind, location: typed, zone }: SourceSpec): SourceSpec {
   } catch {
     throw new ProblemError(texts.badZone(zone!));
   }
+  try {
+    if (encoding) new TextDecoder(encoding);
+  } catch {
+    throw new ProblemError(texts.badEncoding(encoding!));
+  }
   const address = kind === 'mirakurun' ? typed.replace(/(\/api)?\/*$/, '') : typed;
-  return { kind, location: isAddress ? address : normalize(path), zone: zone || undefined };
+  return { kind, location: isAddress ? address : normalize(path), zone, encoding };
 }
 
 function runLoader(job: LoadJob, signal: AbortSignal): Promise<LoadResult> {
@@ -54,14 +59,47 @@ function runLoader(job: LoadJob, signal: AbortSignal): Promise<LoadResult> {
 
 /** Adds, loads and removes sources. A source's data is replaced only by a complete load. */
 export class Sources {
+  private readonly adding = new Map<string, AbortController>();
+
   constructor(
     private readonly core: Core,
     private readonly afterLoad: () => void,
   ) {}
 
-  async add(given: SourceSpec): Promise<SourceRow> {
+  /** A zone or an encoding that is not given stays as it was, and an empty one is removed. */
+  async add(given: SourceSpec, ticket: string = randomUUID()): Promise<SourceRow> {
     const spec = checked(given);
-    return this.load({ ...spec, zone: spec.zone ?? this.find(spec)?.zone }, this.core.stopping, true);
+    const old = this.find(spec);
+    const [zone, encoding] = [spec.zone ?? old?.zone, spec.encoding ?? old?.encoding].map((one) => one || undefined);
+    const abort = new AbortController();
+    const abandon = (): void => this.abandon(ticket);
+    this.adding.set(ticket, abort);
+    this.core.stopping.addEventListener('abort', abandon);
+    try {
+      return await this.load({ ...spec, zone, encoding }, abort.signal, true);
+    } finally {
+      this.adding.delete(ticket);
+      this.core.stopping.removeEventListener('abort', abandon);
+    }
+  }
+
+  /** Adds one of the guides that a playlist names, counting from 1. */
+  addNamed(playlist: number, number: number, ticket?: string): Promise<SourceRow> {
+    const addresses = guideAddressesOf(this.get(playlist).report);
+    const location = addresses[number - 1];
+    if (!location) throw new ProblemError(texts.noSuchNamedGuide(playlist, addresses.length));
+    return this.add({ kind: 'xmltv', location }, ticket);
+  }
+
+  /** Loads a source again with another zone or encoding. */
+  change(id: number, changes: Pick<SourceSpec, 'zone' | 'encoding'>, ticket?: string): Promise<SourceRow> {
+    const { kind, location } = this.get(id);
+    if (changes.zone && kind !== 'xmltv') throw new ProblemError(texts.takesNoZone(id));
+    return this.add({ kind, location, ...changes }, ticket);
+  }
+
+  abandon(ticket: string): void {
+    this.adding.get(ticket)?.abort(new ProblemError(texts.loadAbandoned()));
   }
 
   /** A failure is kept with the source; only an abort rejects. */
@@ -81,28 +119,38 @@ export class Sources {
 
   remove(id: number): void {
     const { store, guide } = this.core;
-    if (!store.get('sources', id)) throw new ProblemError(texts.noSuchSource(id));
-    store.remove('sources', id);
+    store.remove('sources', this.get(id).id);
     guide.forget(id);
     rmSync(guide.pathOf(id), { force: true });
     this.core.changed('guide');
+  }
+
+  private get(id: number): SourceRow {
+    const source = this.core.store.get('sources', id);
+    if (!source) throw new ProblemError(texts.noSuchSource(id));
+    return source;
   }
 
   private find({ kind, location }: SourceSpec): SourceRow | undefined {
     return this.core.store.sources().find((source) => source.kind === kind && source.location === location);
   }
 
-  private async load({ kind, location, zone }: SourceSpec, signal: AbortSignal, adding: boolean): Promise<SourceRow> {
+  private async load(
+    { kind, location, zone, encoding }: SourceSpec,
+    signal: AbortSignal,
+    adding: boolean,
+  ): Promise<SourceRow> {
     const { store, context } = this.core;
     this.sweep();
+    const spec = { kind, location, zone, encoding };
     const file = join(store.folder, `loading-${randomUUID()}`);
     const began = Date.now();
     try {
-      const result = await runLoader({ kind, location, zone, file }, signal);
+      const result = await runLoader({ ...spec, file }, signal);
       if ('problem' in result) throw new ProblemError(result.problem);
       const source = store.exclusively(() => {
-        if (!adding && !this.find({ kind, location })) throw new Error('The source was removed meanwhile.');
-        return this.install({ kind, location, zone }, file, result.report, began);
+        if (!adding && !this.find(spec)) throw new Error('The source was removed meanwhile.');
+        return this.install(spec, file, result.report, began);
       });
       const { loaded, duplicates, skipped } = result.report;
       context.log.info(
@@ -116,7 +164,7 @@ export class Sources {
     }
   }
 
-  private install(spec: SourceSpec, file: string, report: LoadReport, began: number): SourceRow {
+  private install(spec: SourceSpec, file: string, report: StoredReport, began: number): SourceRow {
     const { store, guide } = this.core;
     const old = this.find(spec);
     if (old && old.report.loaded > 0 && report.loaded === 0) throw new ProblemError(texts.emptySource());
@@ -124,7 +172,7 @@ export class Sources {
     const source = old ? store.update('sources', old.id, fields) : store.insert('sources', fields);
     const fresh = new GuideFile(source.id, file);
     try {
-      followGuide(this.core, source, fresh, old && guide.fileOf(old));
+      followGuide(this.core, source, fresh, old);
     } finally {
       fresh.close();
     }

@@ -1,7 +1,8 @@
-import type { SourceKind } from '../../../shared/control/recorder.ts';
+import type { LoadReport, SourceKind } from '../../../shared/control/recorder.ts';
 import { HOUR } from '../time.ts';
 
-export const GUIDE_FORMAT = 1;
+/** Format 1, which is still read, lacks `Extras` and the index of whole words and titles. */
+export const GUIDE_FORMAT = 2;
 /** How long a programme with no known end is taken to be. */
 export const ASSUMED_LENGTH = 2 * HOUR;
 
@@ -20,8 +21,15 @@ export interface Channel {
   service?: number;
 }
 
+/** What only some sources say of a programme. */
+export interface Extras {
+  subTitle?: string;
+  genres?: string[];
+  showing?: 'live' | 'new' | 'repeat';
+}
+
 /** A programme as a source gives it. Times are milliseconds since 1970. */
-export interface Entry {
+export interface Entry extends Extras {
   channel: string;
   start: number;
   stop?: number;
@@ -67,4 +75,14 @@ export interface SourceSpec {
   kind: SourceKind;
   location: string;
   zone?: string;
+  /** Overrules what the source declares. */
+  encoding?: string;
+}
+
+/** `LoadReport` as it is stored. */
+export interface StoredReport extends Omit<LoadReport, 'guides'> {
+  /** The guides that a playlist names, separated by commas. They may hold passwords. */
+  guideAddress?: string;
+  /** Some times name no zone, so they depend on the source's. */
+  localTimes?: boolean;
 }

@@ -14,8 +14,8 @@ const ZONE_NAMES: Record<string, number> = {
 };
 
 export class XmltvClock {
-  /** Whether a time was taken as UTC for want of any zone. */
-  zoneless = false;
+  /** Whether a time named no zone. */
+  sawLocalTime = false;
   /** Guides repeat their times on every channel. */
   private readonly known = new Map<string, number>();
   /** By wall time, as a zone's rules are slow to consult. */
@@ -43,9 +43,8 @@ export class XmltvClock {
     const wall = midnight + +hour * HOUR + +minute * MINUTE + +second * 1000;
     if (sign) return +hours! > 14 ? NaN : wall - (sign === '-' ? -1 : 1) * (+hours! * HOUR + +minutes * MINUTE);
     if (name) return wall - (ZONE_NAMES[name.toUpperCase()] ?? NaN) * HOUR;
-    if (this.zone) return wall - this.offsetAt(wall - (wall % (15 * MINUTE)), this.zone);
-    this.zoneless = true;
-    return wall;
+    this.sawLocalTime = true;
+    return this.zone ? wall - this.offsetAt(wall - (wall % (15 * MINUTE)), this.zone) : wall;
   }
 
   private offsetAt(wall: number, zone: string): number {

@@ -1,6 +1,7 @@
-import { messageOf } from '../../../shared/problem.ts';
+import { messageOf, type Problem } from '../../../shared/problem.ts';
 import type { Settings } from '../../../shared/settings/index.ts';
 import type { Core } from '../core.ts';
+import type { Store } from '../store.ts';
 import type { Ask } from './asker.ts';
 import type { Service } from './timeline.ts';
 
@@ -51,6 +52,14 @@ const WAYS: Way[] = [
     },
   },
 ];
+
+/** It starts as the way's `session` does, so it is forgotten when the service is switched off. */
+export const problemNote = (service: string): string => `${service} problem`;
+
+/** Why posts are not being read. */
+export function listenerProblems(store: Store): Problem[] {
+  return ['Mastodon', 'X'].flatMap((service) => store.note<Problem>(problemNote(service)) ?? []);
+}
 
 export function anyListenerIsOn(settings: Settings): boolean {
   return WAYS.some((way) => way.setUp(settings));

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, constants, lstatSync, openSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, closeSync, constants, lstatSync, openSync, readFileSync, rmSync, writeSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { MAX_PHRASE_LENGTH } from '../../../shared/control/recorder.ts';
 
@@ -33,4 +33,18 @@ export function listenOnPipe(path: string, onLine: (line: string) => void): () =
     clearTimeout(timer);
     pipe.destroy();
   };
+}
+
+/** Writes an empty line to the pipe, if an engine listens on it. */
+export function wakeByPipe(path: string): void {
+  if (!lstatSync(path, { throwIfNoEntry: false })?.isFIFO()) return;
+  let fd: number | undefined;
+  try {
+    fd = openSync(path, constants.O_WRONLY | constants.O_NONBLOCK);
+    writeSync(fd, '\n');
+  } catch {
+    // Nobody listens, or the pipe is full of lines that will wake the engine anyway.
+  } finally {
+    if (fd !== undefined) closeSync(fd);
+  }
 }

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../../../shared/problem.ts';
-import { verbatim } from '../../../shared/text.ts';
-import { timelineRefused } from '../../../shared/texts/recorder.ts';
+import { messageOf, type Problem, ProblemError } from '../../../shared/problem.ts';
+import * as texts from '../../../shared/texts/recorder-timelines.ts';
 import type { Core } from '../core.ts';
 import { HttpError, request, under, within } from '../http.ts';
 import { HOUR, MINUTE, SECOND } from '../time.ts';
 import { type Ask, languageOf } from './asker.ts';
+import { problemNote } from './listeners.ts';
 import { requestIn } from './phrase.ts';
 
 export interface Post {
@@ -32,6 +32,8 @@ export interface Service {
   token: string;
   /** When the rate limit lifts, if this response used it up. */
   limitedUntil(response: Response): number | undefined;
+  /** Whether a refusal means that the account's allowance is used up, which no short wait will mend. */
+  isCapped?(response: Response): boolean;
   timeline(call: Call): Timeline;
 }
 
@@ -48,6 +50,8 @@ interface Memory {
 
 const POSTS_REMEMBERED = 200;
 const LONGEST_BACKOFF = 15 * MINUTE;
+/** A network that is down for a moment is not worth a notification. */
+const FAILURES_UNTIL_TOLD = 5;
 
 /** Calls a service, waiting out its rate limit. A wait is kept across restarts. */
 function callerOf({ store, context }: Core, service: Service, signal: AbortSignal): Call {
@@ -74,11 +78,19 @@ function callerOf({ store, context }: Core, service: Service, signal: AbortSigna
         heed(response);
         return await response.json();
       } catch (error) {
-        if (!(error instanceof HttpError) || error.response.status !== 429) throw error;
+        if (!(error instanceof HttpError)) throw error;
+        if (service.isCapped?.(error.response)) throw new ProblemError(texts.capped(service.name));
+        if (error.response.status !== 429) throw error;
         heed(error.response);
       }
     }
   };
+}
+
+function problemFrom(error: unknown, service: string, failures: number): Problem | undefined {
+  if (error instanceof ProblemError) return error.problem;
+  if (error instanceof HttpError && error.response.status < 500) return texts.refused(service, error.message);
+  return failures >= FAILURES_UNTIL_TOLD ? texts.unreachable(service, messageOf(error)) : undefined;
 }
 
 /** Acts once on each new post that holds a request, until `signal` aborts. */
@@ -107,17 +119,30 @@ export async function followTimeline(core: Core, ask: Ask, service: Service, sig
     }
   }
 
-  for (let failures = 0, told = false; !signal.aborted;) {
+  let told: string | undefined;
+  function report(problem: Problem | undefined): void {
+    if (problem?.code === told) return;
+    told = problem?.code;
+    store.setNote(problemNote(service.name), problem);
+    core.changed('listeners');
+    if (problem) core.notify('problem', service.name, problem.title, problem.remedy);
+  }
+
+  if (signal.aborted) return;
+  store.setNote(problemNote(service.name), undefined);
+  core.changed('listeners');
+  for (let failures = 0; !signal.aborted;) {
     try {
       await catchUp();
-      [failures, told] = [0, false];
+      if (signal.aborted) return;
+      failures = 0;
+      report(undefined);
     } catch (error) {
       if (signal.aborted) return;
-      if (failures++ === 0) context.log.warn(`Cannot read ${service.name}: ${messageOf(error)}`);
-      if (!told && error instanceof HttpError && error.response.status < 500) {
-        told = true;
-        core.notify('problem', service.name, timelineRefused(service.name), verbatim(error.message));
-      }
+      const problem = problemFrom(error, service.name, ++failures);
+      if (failures === 1 || (problem && problem.code !== told))
+        context.log.warn(`Cannot read ${service.name}: ${messageOf(error)}`);
+      if (problem) report(problem);
     }
     const usual = context.settings.current['recorder.pollSeconds'] * SECOND;
     const pause = Math.max(usual, Math.min(usual * 2 ** failures, LONGEST_BACKOFF));

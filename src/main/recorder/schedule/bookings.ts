@@ -1,203 +1,149 @@
-import { type Booking, MAX_PHRASE_LENGTH, type Rule } from '../../../shared/control/recorder.ts';
+import type { Booking, Undo } from '../../../shared/control/recorder.ts';
 import { ProblemError } from '../../../shared/problem.ts';
 import type { Text } from '../../../shared/text.ts';
 import * as texts from '../../../shared/texts/recorder.ts';
-import { inputsOf, missingProgram } from '../capture/inputs.ts';
 import type { Core } from '../core.ts';
-import { fold, foldWords } from '../guide/fold.ts';
-import { airingOf } from '../guide/guide.ts';
+import { fold } from '../guide/fold.ts';
 import type { Listing } from '../guide/types.ts';
-import { type Reading, readingsOf } from '../requests/phrase.ts';
-import { isOpen, type ReservationRow, type RuleRow } from '../store.ts';
-import { reservationView } from '../views.ts';
-import { episodeOf } from './episode.ts';
-import { bookedFields } from './follow.ts';
-import { replan } from './replan.ts';
+import type { Reading } from '../requests/phrase.ts';
+import { isOpen, type ReservationRow } from '../store.ts';
+import { take } from '../take.ts';
+import { reservationViewer } from '../views.ts';
+import { Finder } from './finder.ts';
+import { piecesOf } from './pieces.ts';
+import { settle, slotOf } from './replan.ts';
+import { bookedFields, insertReservation, reservationsFor } from './reservation-rows.ts';
+import type { Rules } from './rules.ts';
+import { warningsOf } from './warnings.ts';
 
-const MAX_WORDS = 40;
-const MAX_RULE_MATCHES = 500;
-const TITLES_TRIED = 100;
+const NEAR_OFFERED = 3;
 
-export function take<Item>(items: Iterable<Item>, limit = Infinity): Item[] {
-  const taken: Item[] = [];
-  for (const item of items) if (taken.push(item) >= limit) break;
-  return taken;
-}
-
-/** Turns phrases into reservations and rules. */
+/** Books and cancels single programmes, and hands a phrase that asks for every one to the rules. */
 export class Bookings {
-  constructor(private readonly core: Core) {}
-
-  search(phrase: string): Iterable<Listing> {
-    const now = Date.now();
-    const { words: typed, every } = this.read(phrase, now);
-    const words = foldWords(typed);
-    return words.length > 0 ? this.core.guide.search({ words, titlesOnly: every, now }) : [];
-  }
+  constructor(
+    private readonly core: Core,
+    private readonly rules: Rules,
+  ) {}
 
   /** Books the best match that is not yet reserved, or makes a rule. No other process can book meanwhile. */
   reserve(phrase: string): Booking {
     const { store, guide } = this.core;
     return store.exclusively(() => {
       const now = Date.now();
-      const reading = this.read(phrase, now);
-      const words = foldWords(reading.words);
-      if (words.length === 0) throw new ProblemError(texts.emptyPhrase());
-      if (reading.every) return this.addRule(reading.words, now);
+      const finder = new Finder(guide, now);
+      const reading = finder.read(phrase);
+      const { words, except, channel } = reading;
+      if (!fold(words)) throw new ProblemError(texts.emptyPhrase());
+      if (reading.every) return this.rules.save({ words, except, channel });
+      const marked = finder.withMarks(reading, phrase).find((listing) => !this.isReserved(listing));
+      if (marked) return this.book(marked, now);
       let reserved = 0;
-      for (const listing of guide.search({ words, now })) {
-        if (!this.isReserved(listing)) return this.book(listing, now);
+      for (const { listing, fit } of finder.bookable(reading)) {
+        if (!this.isReserved(listing))
+          return this.book(listing, now, fit === 'mention' ? [texts.mentionWarning(words)] : []);
         reserved++;
       }
-      if (reserved > 0) throw new ProblemError(texts.allReserved(reading.words, reserved));
-      const hasGuide = take(guide.search({ words: [], now }), 1).length > 0;
-      throw new ProblemError(hasGuide ? texts.noMatch(reading.words) : texts.noGuide());
+      if (reserved > 0) throw new ProblemError(texts.allReserved(words, reserved));
+      return this.refuse(finder, reading, now);
     });
   }
 
   reserveProgramme(airing: string): Booking {
-    return this.core.store.exclusively(() => {
-      const listing = this.core.guide.find(airing);
-      if (!listing || listing.stop <= Date.now()) throw new ProblemError(texts.programmeGone());
+    const { store, guide } = this.core;
+    return store.exclusively(() => {
+      const listing = guide.find(airing);
+      if (!listing || listing.stop + guide.shiftOf(listing) <= Date.now())
+        throw new ProblemError(texts.programmeGone());
       if (this.isReserved(listing)) throw new ProblemError(texts.allReserved(listing.title, 1));
       return this.book(listing, Date.now());
     });
   }
 
-  cancel(id: number): ReservationRow {
+  cancel(id: number, unlessRecording = false): ReservationRow {
     const { store, context } = this.core;
     return store.exclusively(() => {
-      const row = store.get('reservations', id);
-      if (!row) throw new ProblemError(texts.noSuchReservation(id));
+      const row = this.get(id);
       if (row.state === 'cancelled') return row;
       if (!isOpen(row)) throw new ProblemError(texts.alreadyOver(row.title));
-      const cancelled = store.update('reservations', id, { state: 'cancelled', reason: undefined });
+      if (unlessRecording && row.parts) throw new ProblemError(texts.recordingNow(row.title));
+      const cancelled = store.update('reservations', id, {
+        state: 'cancelled',
+        reason: undefined,
+        heldTuner: row.state === 'waiting',
+      });
       context.log.info(`Cancelled "${row.title}".`);
-      this.settle(Date.now());
+      this.afterChanging();
       return cancelled;
     });
   }
 
-  rules(): Rule[] {
-    const open = this.core.store.open();
-    const upcoming = (id: number): number => open.filter(({ rule }) => rule === id).length;
-    return this.core.store.rules().map(({ id, words }) => ({ id, words, upcoming: upcoming(id) }));
-  }
-
-  removeRule(id: number): void {
+  /** Takes back a booking, a new rule or a cancellation. */
+  undo({ booked = [], rule, cancelled }: Undo): void {
     const { store } = this.core;
     store.exclusively(() => {
-      if (!store.get('rules', id)) throw new ProblemError(texts.noSuchRule(id));
-      store.remove('rules', id);
-      for (const row of store.open()) if (row.rule === id && !row.parts) store.remove('reservations', row.id);
-      this.applyRules(); // Another rule may want some of them.
+      if (rule !== undefined) return this.rules.remove(rule);
+      for (const row of booked.map((id) => this.get(id))) {
+        if (row.parts || row.wasCancelled || !isOpen(row)) this.cancel(row.id);
+        else store.remove('reservations', row.id);
+      }
+      if (cancelled !== undefined) this.restore(this.get(cancelled));
+      this.afterChanging();
     });
   }
 
-  applyRules(): void {
-    this.core.store.exclusively(() => {
-      const now = Date.now();
-      for (const rule of this.core.store.rules()) this.bookForRule(rule, this.ruleMatches(rule.words, now));
-      this.settle(now);
-    });
+  private restore(row: ReservationRow): void {
+    if (row.state !== 'cancelled') return;
+    if (row.file || row.parts || slotOf(row).stop <= Date.now()) throw new ProblemError(texts.tooLateToUndo(row.title));
+    // As `waiting` it has its old right to a tuner, ahead of a later booking that has taken it meanwhile.
+    this.core.store.update('reservations', row.id, { state: row.heldTuner ? 'waiting' : 'conflict' });
+    this.core.context.log.info(`Booked "${row.title}" again.`);
   }
 
-  private read(phrase: string, now: number): Reading {
-    if (phrase.length > MAX_PHRASE_LENGTH || foldWords(phrase).length > MAX_WORDS) {
-      throw new ProblemError(texts.longPhrase(MAX_PHRASE_LENGTH, MAX_WORDS));
-    }
-    if (phrase.includes('\ufffd')) throw new ProblemError(texts.garbledPhrase());
-    const readings = readingsOf(phrase);
-    const isInATitle = ({ words }: Reading): boolean => {
-      const matches = this.core.guide.search({ words: foldWords(words), titlesOnly: true, now });
-      return take(matches, TITLES_TRIED).some(({ title }) => fold(title).includes(fold(words)));
-    };
-    return readings.slice(0, -1).find(isInATitle) ?? readings.at(-1)!;
+  /** An episode that is no longer booked may have a rerun, and each rule's list of skips changes. */
+  private afterChanging(): void {
+    settle(this.core, Date.now());
+    this.core.rulesAreDue();
   }
 
-  private isReserved(listing: Listing): boolean {
-    return this.earlierOf(listing).some((row) => isOpen(row) || row.state === 'recorded');
-  }
-
-  /** Between refreshes a reservation may know a newer start than the guide does; its event id still holds. */
-  private earlierOf(listing: Listing): ReservationRow[] {
-    const { store } = this.core;
-    const byEvent = listing.event ? store.reservationsOf('event', listing.event) : [];
-    const moved = byEvent.filter((row) => fold(row.title) === fold(listing.title) && row.stop > Date.now());
-    return [...store.reservationsOf('airing', airingOf(listing)), ...moved];
-  }
-
-  /** It starts out in conflict, so that it takes no tuner from an earlier booking; planning then promotes it. */
-  private insert(listing: Listing, rule?: number): ReservationRow {
-    const waitsForTuner = { state: 'conflict' as const, reason: texts.reasons.noTuner };
-    const row = this.core.store.insert('reservations', { ...bookedFields(listing), ...waitsForTuner, shift: 0, rule });
-    this.core.context.log.info(`Booked "${row.title}" on ${row.channel.names[0]} at ${reservationView(row).start}.`);
+  private get(id: number): ReservationRow {
+    const row = this.core.store.get('reservations', id);
+    if (!row) throw new ProblemError(texts.noSuchReservation(id));
     return row;
   }
 
-  private book(listing: Listing, now: number): Booking {
-    const { store } = this.core;
-    for (const row of this.earlierOf(listing)) {
-      if (row.state === 'cancelled' && !row.file && !row.parts) store.remove('reservations', row.id);
-    }
-    const { id } = this.insert(listing);
-    this.settle(now);
-    const row = store.get('reservations', id)!;
-    const warnings = this.warningsOf([row]);
-    if (listing.openEnded) warnings.push(texts.openEndWarning);
-    if (row.start + row.shift < now) warnings.push(texts.onAirWarning);
-    return { reservations: [reservationView(row)], answer: texts.booked(reservationView(row)), warnings };
+  private refuse(finder: Finder, reading: Reading, now: number): never {
+    if (take(this.core.guide.search({ words: [], now }), 1).length === 0) throw new ProblemError(texts.noGuide());
+    const near = finder
+      .near(reading, NEAR_OFFERED)
+      .map(({ title, channel }) => ({ title, channel: channel.names[0]! }));
+    throw new ProblemError(texts.noMatch(reading, near));
   }
 
-  private addRule(words: string, now: number): Booking {
-    const { store } = this.core;
-    const matches = this.ruleMatches(words, now);
-    if (matches.length > MAX_RULE_MATCHES) throw new ProblemError(texts.broadRule(words, MAX_RULE_MATCHES));
-    const rule = store.rules().find((other) => fold(other.words) === fold(words)) ?? store.insert('rules', { words });
-    this.bookForRule(rule, matches);
-    this.settle(now);
-    const rows = store.open().filter((row) => row.rule === rule.id);
-    const reservations = rows.map(reservationView);
-    const answer = texts.ruleMade(rule.words, reservations);
-    return { reservations, rule: { ...rule, upcoming: rows.length }, answer, warnings: this.warningsOf(rows) };
+  private isReserved(listing: Listing): boolean {
+    return reservationsFor(this.core.store, listing).some((row) => isOpen(row) || row.state === 'recorded');
   }
 
-  /** Titles only: a rule runs unwatched, and other programmes mention a series in their descriptions. */
-  private ruleMatches(words: string, now: number): Listing[] {
-    return take(this.core.guide.search({ words: foldWords(words), titlesOnly: true, now }), MAX_RULE_MATCHES + 1);
-  }
-
-  private bookForRule(rule: RuleRow, matches: Listing[]): void {
-    const now = Date.now();
-    // One that gets no tuner, or was cut short, leaves the episode to a rerun.
-    const covers = ({ state }: ReservationRow): boolean => ['waiting', 'recording', 'recorded'].includes(state);
-    for (const listing of matches) {
-      if (this.earlierOf(listing).length > 0) continue;
-      const episode = episodeOf(listing);
-      const airings = (): ReservationRow[] => (episode ? this.core.store.reservationsOf('episode', episode) : []);
-      if (airings().some(({ state }) => state === 'conflict')) replan(this.core, now);
-      if (!airings().some(covers)) this.insert(listing, rule.id);
-    }
-  }
-
-  private settle(now: number): void {
-    replan(this.core, now);
-    this.core.changed('reservations');
-  }
-
-  private warningsOf(rows: ReservationRow[]): Text[] {
-    const conflicts = rows.filter(({ state }) => state === 'conflict').map(reservationView);
-    const obstacles = [...new Map(rows.map((row) => [row.channel.key, row])).values()].flatMap((row) => {
-      const [input] = inputsOf(this.core, row);
-      if (!input) return texts.reasons.noStream(row.channel.names[0]!);
-      const program = missingProgram(input);
-      return program ? texts.reasons.noProgram(program) : [];
+  /** Books it with its other pieces, should a break split it. */
+  private book(listing: Listing, now: number, remarks: Text[] = []): Booking {
+    const { store, guide } = this.core;
+    const pieces = piecesOf(guide.fileListing(listing), listing);
+    const wanted = pieces.filter(
+      (piece) => piece === listing || (piece.stop + guide.shiftOf(piece) > now && !this.isReserved(piece)),
+    );
+    const booked = wanted.map((piece) => {
+      const cancelled = reservationsFor(store, piece).filter(({ state }) => state === 'cancelled');
+      for (const row of cancelled) if (!row.file && !row.parts) store.remove('reservations', row.id);
+      return insertReservation(this.core, {
+        ...bookedFields(piece, pieces),
+        wasCancelled: cancelled.length > 0 || undefined,
+      }).id;
     });
-    const idle = rows.length > 0 && !this.core.context.resident ? [texts.notRunningWarning] : [];
-    return [
-      ...conflicts.map(texts.conflictWarning),
-      ...new Map(obstacles.map((one) => [one.en, one])).values(),
-      ...idle,
-    ];
+    settle(this.core, now);
+    const rows = booked.map((id) => this.get(id));
+    const warnings = [...remarks, ...warningsOf(this.core, rows)];
+    if (listing.openEnded) warnings.push(texts.openEndWarning);
+    if (pieces[0]!.start + rows[0]!.shift < now) warnings.push(texts.onAirWarning);
+    const reservations = rows.map(reservationViewer(this.core));
+    return { reservations, answer: texts.booked(reservations), warnings, undo: { booked } };
   }
 }

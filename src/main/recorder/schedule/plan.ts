@@ -57,6 +57,17 @@ function fits(claim: Claim, from: number, until: number, granted: Granted[], lim
   return busiest.every((time) => canRunTogether(claim, overlapping(near, claim, time, time + 1), limit));
 }
 
+/** The ids of the granted claims that keep a claim from its tuner. */
+export function rivalsOf(claim: Claim, granted: Claim[], limit: number): number[] {
+  const during = granted.filter(({ start, stop }) => start < claim.stop && stop > claim.start);
+  const { tuning } = claim;
+  const sharesTuners = ({ tuning: other }: Claim): boolean =>
+    other !== undefined &&
+    other.server === tuning?.server &&
+    tuning.tuners.some((bands) => bands.includes(tuning.band) && bands.includes(other.band));
+  return during.filter((other) => (limit > 0 && during.length >= limit) || sharesTuners(other)).map(({ id }) => id);
+}
+
 /**
  * Says when each claim records; one that gets no window is in conflict. Claims come in order of right. Programmes
  * themselves are placed first, then the margins before them, then those after: so margins give way first.

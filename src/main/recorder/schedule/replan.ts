@@ -1,8 +1,8 @@
 import * as texts from '../../../shared/texts/recorder.ts';
 import type { Core } from '../core.ts';
 import { isOpen, type ReservationRow, type SourceRow } from '../store.ts';
-import { reservationView } from '../views.ts';
-import { type Claim, planWindows, type Window } from './plan.ts';
+import { coverOf } from './episode.ts';
+import { type Claim, planWindows, rivalsOf, type Window } from './plan.ts';
 
 export interface Planned {
   row: ReservationRow;
@@ -27,13 +27,34 @@ function claimOf({ guide, context }: Core, row: ReservationRow, source: SourceRo
 }
 
 function expire(core: Core, row: ReservationRow): ReservationRow {
-  const missed = row.state === 'conflict' ? texts.reasons.noTuner : texts.reasons.notRunning;
+  const missed = row.state === 'conflict' ? texts.tunersHeld(row.heldBy) : texts.reasons.notRunning;
   const state = row.failure ? 'failed' : 'missed';
   const reason = row.failure ?? missed;
   core.context.log.warn(`Did not record "${row.title}": ${reason.en}`);
-  core.notify('problem', `recording-${row.id}`, texts.outcomeTitle(state, row.title), reason);
+  core.rulesAreDue(); // The episode may have a rerun.
+  return core.store.update('reservations', row.id, { state, reason, untold: true });
+}
+
+/** What rules booked in place of an earlier airing that was in conflict, and now has its tuner after all. */
+function needlessReruns(rows: ReservationRow[], now: number): ReservationRow[] {
+  const assured = new Map<string, ReservationRow[]>();
+  return rows.filter((row) => {
+    if (!row.episode) return false;
+    const earlier = assured.get(row.episode) ?? [];
+    if (row.rule && !row.parts && coverOf(row, earlier)) return true;
+    if (row.state === 'waiting' && slotOf(row).start > now) assured.set(row.episode, [...earlier, row]);
+    return false;
+  });
+}
+
+/** `heldBy` is nothing if it has a tuner. */
+function withOutcome(core: Core, row: ReservationRow, heldBy: ReservationRow['heldBy']): ReservationRow {
+  const state = heldBy ? 'conflict' : 'waiting';
+  const unchanged = row.state === state && JSON.stringify(row.heldBy) === JSON.stringify(heldBy);
+  if (row.state === 'recording' || unchanged) return row;
+  if (row.state === 'waiting' && heldBy) core.rulesAreDue();
   core.changed('reservations');
-  return core.store.update('reservations', row.id, { state, reason });
+  return core.store.update('reservations', row.id, { state, heldBy, reason: heldBy && texts.tunersHeld(heldBy) });
 }
 
 /** Brings every open reservation's state up to date, and returns those that are still open, earliest first. */
@@ -45,7 +66,7 @@ export function replan(core: Core, now: number): Planned[] {
     const rows = store
       .open()
       .map((row) => {
-        const shift = row.event ? 0 : (guide.streamsOf(row.channel)[0]?.shift ?? 0);
+        const shift = guide.shiftOf(row);
         return shift === row.shift ? row : store.update('reservations', row.id, { shift });
       })
       .map((row) => (slotOf(row).stop <= now && !row.parts ? expire(core, row) : row))
@@ -54,16 +75,32 @@ export function replan(core: Core, now: number): Planned[] {
       .toSorted((a, b) => RIGHTS.indexOf(a.state) - RIGHTS.indexOf(b.state) || a.id - b.id)
       .map((row) => claimOf(core, row, sources.get(row.source)));
     const windows = planWindows(claims, now, margin * 1000, limit);
-    return rows.map((row) => {
+    const granted = claims.filter(({ id }) => windows.has(id));
+    const holdersFor = (row: ReservationRow): ReservationRow['heldBy'] => {
+      const rivals = rivalsOf(
+        claims.find(({ id }) => id === row.id)!,
+        granted,
+        limit,
+      );
+      return rows.filter(({ id }) => rivals.includes(id)).map(({ id, title }) => ({ id, title }));
+    };
+    const planned = rows.map((row) => {
       const window = windows.get(row.id);
-      if (row.state === 'recording' || row.state === (window ? 'waiting' : 'conflict')) return { row, window };
-      if (!window) {
-        core.notify('problem', `recording-${row.id}`, texts.conflictTitle, texts.conflictWarning(reservationView(row)));
-      }
-      core.changed('reservations');
-      const changes = window ? { state: 'waiting' as const } : { state: 'conflict' as const };
-      const reason = window ? undefined : texts.reasons.noTuner;
-      return { row: store.update('reservations', row.id, { ...changes, reason }), window };
+      return { row: withOutcome(core, row, window ? undefined : holdersFor(row)), window };
     });
+    const needless = needlessReruns(
+      planned.map(({ row }) => row),
+      now,
+    );
+    if (needless.length === 0) return planned;
+    for (const { id } of needless) store.remove('reservations', id);
+    core.rulesAreDue();
+    return replan(core, now);
   });
+}
+
+/** For whoever has changed reservations. */
+export function settle(core: Core, now: number): void {
+  replan(core, now);
+  core.changed('reservations');
 }

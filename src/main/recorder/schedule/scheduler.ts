@@ -6,6 +6,7 @@ import type { Core } from '../core.ts';
 import { NEAR, Refresher } from '../guide/refresher.ts';
 import type { Sources } from '../guide/sources.ts';
 import { MINUTE, SECOND } from '../time.ts';
+import type { Alerts } from './alerts.ts';
 import { EventWatch } from './event-watch.ts';
 import { type Planned, replan, slotOf } from './replan.ts';
 
@@ -34,9 +35,9 @@ export class Scheduler {
   constructor(
     private readonly core: Core,
     sources: Sources,
-    afterRecording: () => void,
+    private readonly alerts: Alerts,
   ) {
-    this.recordings = new Recordings(core, afterRecording);
+    this.recordings = new Recordings(core);
     this.refresher = new Refresher(core, sources);
     this.events = new EventWatch(core, sources);
     this.keepAwake = new KeepAwake(core.context.log);
@@ -69,6 +70,7 @@ export class Scheduler {
     const quietFor = waits.reduce((a, b) => Math.min(a, b), this.recordings.busy ? 0 : Infinity);
     this.keepAwake.set(quietFor <= AWAKE_AHEAD && this.core.context.settings.current['recorder.keepAwake']);
     this.refresher.tick(now, quietFor);
+    this.alerts.tick(planned.map(({ row }) => row));
     if (planned.length === 0 && this.core.store.sources().length === 0) return Infinity;
     return Math.min(nextMoment(planned, now), this.events.tick(planned, now));
   }

@@ -1,0 +1,34 @@
+import type { ChannelPairing } from '../control/recorder.ts';
+import type { Problem } from '../problem.ts';
+import { type Text, text } from '../text.ts';
+import { badRequest } from './recorder.ts';
+
+export function pairingSummary(channels: ChannelPairing[]): Text {
+  const paired = channels.filter(({ stream }) => stream).length;
+  return text(
+    `Channels with a stream: ${paired} of ${channels.length}.`,
+    `${channels.length} チャンネル中 ${paired} チャンネルにストリームがあります。`,
+  );
+}
+
+/** `ids` are those that the name fits, if it fits several. */
+function notOne(code: string, typed: string, ids: string[], what: Text, command: string): Problem {
+  if (ids.length > 0) {
+    return badRequest(
+      code,
+      text(`More than one ${what.en} is called "${typed}".`, `「${typed}」という${what.ja}は複数あります。`),
+      text(`Give one of their ids: ${ids.join(', ')}`, `次の ID のどれかを指定してください: ${ids.join(', ')}`),
+    );
+  }
+  return badRequest(
+    code,
+    text(`No ${what.en} is called "${typed}".`, `「${typed}」という${what.ja}はありません。`),
+    text(`\`${command}\` lists them.`, `\`${command}\` で一覧を表示できます。`),
+  );
+}
+
+export const noSuchChannel = (typed: string, ids: string[]): Problem =>
+  notOne('no-such-channel', typed, ids, text('channel', 'チャンネル'), 'syncbox guide channels');
+
+export const noSuchStream = (typed: string, ids: string[]): Problem =>
+  notOne('no-such-stream', typed, ids, text('stream', 'ストリーム'), 'syncbox guide streams');
