@@ -43,6 +43,8 @@ export const desktopMethods = {
   'desktop.reveal': takes(z.object({ path: absolutePath })).returns<void>(),
   /** Opens a folder in the file manager. Anything else is revealed, never run. */
   'desktop.openFolder': takes(z.object({ path: absolutePath })).returns<void>(),
+  /** Opens a reservation's recording in the system's video player. */
+  'desktop.playRecording': takes(z.object({ id: z.int() })).returns<void>(),
   'desktop.copy': takes(z.object({ text: z.string() })).returns<void>(),
   'desktop.startEngine': takes(nothing).returns<void>(),
   /** Puts the `syncbox` command in ~/.local/bin. */

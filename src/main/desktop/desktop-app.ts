@@ -17,6 +17,7 @@ import { openFolder, pick, reveal } from './file-manager.ts';
 import { Notifier } from './notifier.ts';
 import { openPreferences } from './preferences.ts';
 import { confirmQuit, keepAwake } from './recording-guard.ts';
+import { playRecording } from './recording-player.ts';
 import { recordingsAtRisk } from './recording-words.ts';
 import { AppTray } from './tray.ts';
 import type { TrayActions, TrayView } from './tray-menu.ts';
@@ -150,6 +151,7 @@ export class DesktopApp {
     'desktop.pick': ({ kind, near }) => pick(this.window.current!, kind, near),
     'desktop.reveal': ({ path }) => reveal(path),
     'desktop.openFolder': ({ path }) => openFolder(path),
+    'desktop.playRecording': ({ id }) => playRecording(this.engine, id),
     'desktop.copy': ({ text }) => clipboard.writeText(text),
     'desktop.startEngine': () => this.engine.startNow(),
     'desktop.installCommand': () => ({ path: installCommand() }),
