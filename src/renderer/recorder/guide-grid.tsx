@@ -4,6 +4,7 @@ import { useState } from 'preact/hooks';
 import type { GridPage, Programme } from '../../shared/control/recorder.ts';
 import { clockTime, dayOf, whenOf } from '../../shared/texts/recorder.ts';
 import { Button, IconButton, Loaded, SearchField, Select, useNow, useQuery, useText } from '../kit/index.ts';
+import { LOOKS, programmeState } from './looks.ts';
 import { NoGuide } from './no-guide.tsx';
 import { ProgrammeDialog } from './programme-dialog.tsx';
 
@@ -33,7 +34,7 @@ function Grid({
     return (
       <button
         key={programme.id}
-        class={`guide-cell ${programme.reservation ? 'booked' : ''} ${stop <= now ? 'muted' : ''}`}
+        class={`guide-cell ${programme.state ? `booked tone-${LOOKS[programme.state].tone}` : ''} ${stop <= now ? 'muted' : ''}`}
         style={{ left: `${share(start)}%`, width: `${share(stop) - share(start)}%` }}
         title={`${programme.title}\n${t(whenOf(programme))}`}
         onClick={() => onOpen(programme)}
@@ -41,7 +42,7 @@ function Grid({
         <span class="truncate">{programme.title}</span>
         <span class="truncate muted small numbers">
           {clockTime(start)}
-          {programme.reservation && t(' · Booked', ' · 予約済み')}
+          {programme.state && ` · ${t(programmeState(programme.state))}`}
         </span>
       </button>
     );
@@ -77,6 +78,9 @@ export function GuideGrid(): JSX.Element {
   const query = useQuery('recorder.grid', { from, to: from + SPAN, channel, offset, limit: CHANNELS }, [
     'recorder.changed',
   ]);
+  const current =
+    opened &&
+    (query.data?.channels.flatMap(({ programmes }) => programmes).find(({ id }) => id === opened.id) ?? opened);
   const total = query.data?.total ?? 0;
   const midnight = (time: number): number => new Date(time).setHours(0, 0, 0, 0);
   const day = Math.round((midnight(from) - midnight(Date.now())) / 86_400_000);
@@ -133,7 +137,7 @@ export function GuideGrid(): JSX.Element {
           />
         </div>
       )}
-      {opened && <ProgrammeDialog programme={opened} onClose={() => setOpened(undefined)} />}
+      {current && <ProgrammeDialog programme={current} onClose={() => setOpened(undefined)} />}
     </>
   );
 }

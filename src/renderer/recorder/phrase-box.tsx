@@ -1,53 +1,9 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Booking } from '../../shared/control/recorder.ts';
-import { stateNames, whenOf } from '../../shared/texts/recorder.ts';
-import {
-  Badge,
-  Button,
-  call,
-  List,
-  ProblemNote,
-  Row,
-  SearchField,
-  Section,
-  useAction,
-  useQuery,
-  useText,
-} from '../kit/index.ts';
+import { Button, call, ProblemNote, SearchField, useAction, useText } from '../kit/index.ts';
 import { BookingNote } from './booking-note.tsx';
-
-const MATCHES_SHOWN = 6;
-
-function Matches({ phrase, onPick }: { phrase: string; onPick(id: string): unknown }): JSX.Element | null {
-  const t = useText();
-  const { data: matches, problem } = useQuery('recorder.search', { phrase, limit: MATCHES_SHOWN }, [
-    'recorder.changed',
-  ]);
-  if (!matches) return <ProblemNote problem={problem} />;
-  return (
-    <Section title={t('Matches', '一致する番組')} padded={matches.length === 0}>
-      {matches.length === 0 && (
-        <p class="muted">{t('No upcoming programme matches.', '一致する今後の番組はありません。')}</p>
-      )}
-      {matches.length > 0 && (
-        <List>
-          {matches.map(({ id, title, channel, reservation, ...times }) => (
-            <Row key={id} title={title} detail={`${t(whenOf(times))} · ${channel}`}>
-              {reservation ? (
-                <Badge tone="accent">{t('Booked', stateNames.waiting.ja)}</Badge>
-              ) : (
-                <Button label={t(`Book ${title}`, `${title} を予約`)} onClick={() => onPick(id)}>
-                  {t('Book', '予約')}
-                </Button>
-              )}
-            </Row>
-          ))}
-        </List>
-      )}
-    </Section>
-  );
-}
+import { Matches } from './matches.tsx';
 
 /** The phrase stays after booking, since asking again books the next match. */
 export function PhraseBox(): JSX.Element {
@@ -85,7 +41,7 @@ export function PhraseBox(): JSX.Element {
           {t('Record', '録画する')}
         </Button>
       </form>
-      <BookingNote booking={booking} />
+      <BookingNote booking={booking} onUndone={() => setBooking(undefined)} />
       <ProblemNote problem={problem} />
       {phrase.trim() && (
         <Matches phrase={phrase} onPick={(id) => book(() => call('recorder.reserveProgramme', { id }))} />

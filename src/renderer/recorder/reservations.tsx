@@ -1,105 +1,20 @@
-import {
-  Ban,
-  CircleAlert,
-  CircleCheck,
-  CircleDot,
-  Clock,
-  FolderOpen,
-  type LucideIcon,
-  Repeat,
-  TriangleAlert,
-  Tv,
-  X,
-} from 'lucide-preact';
+import { Tv } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
-import type { Reservation, ReservationState } from '../../shared/control/recorder.ts';
-import { stateNames, whenOf } from '../../shared/texts/recorder.ts';
-import {
-  Badge,
-  Button,
-  call,
-  Card,
-  confirm,
-  Empty,
-  IconButton,
-  List,
-  Loaded,
-  Progress,
-  reveal,
-  Row,
-  Section,
-  type Tone,
-  useNow,
-  useQuery,
-  useText,
-} from '../kit/index.ts';
+import { useEffect, useState } from 'preact/hooks';
+import type { Reservation } from '../../shared/control/recorder.ts';
+import { Button, Card, Empty, List, Loaded, Section, useQuery, useText } from '../kit/index.ts';
 import { NoGuide } from './no-guide.tsx';
+import { PairDialog } from './pair-dialog.tsx';
+import { isOnAir, isUpcoming, ReservationRow } from './reservation-row.tsx';
 
 const PAGE = 30;
-
-const LOOKS: Record<ReservationState, { icon: LucideIcon; tone: Tone }> = {
-  waiting: { icon: Clock, tone: 'accent' },
-  conflict: { icon: TriangleAlert, tone: 'warning' },
-  recording: { icon: CircleDot, tone: 'danger' },
-  recorded: { icon: CircleCheck, tone: 'good' },
-  partial: { icon: TriangleAlert, tone: 'warning' },
-  failed: { icon: CircleAlert, tone: 'danger' },
-  missed: { icon: CircleAlert, tone: 'warning' },
-  cancelled: { icon: Ban, tone: 'neutral' },
-};
-
-const isUpcoming = ({ state }: Reservation): boolean => state === 'waiting' || state === 'conflict';
-const isOnAir = ({ state }: Reservation): boolean => state === 'recording';
-
-function Elapsed({ start, stop, title }: Reservation): JSX.Element {
-  const [from, now] = [Date.parse(start), useNow(2000)];
-  return (
-    <span class="recording-progress">
-      <Progress value={Math.max(0, now - from)} max={Date.parse(stop) - from} label={title} />
-    </span>
-  );
-}
-
-function ReservationRow({ reservation }: { reservation: Reservation }): JSX.Element {
-  const t = useText();
-  const { id, title, channel, state, reason, file, rule } = reservation;
-  const { icon, tone } = LOOKS[state];
-  const cancel = async (): Promise<unknown> => {
-    const question = {
-      title: t(`Stop recording ${title}?`, `「${title}」の録画を止めますか？`),
-      detail: t('What has been recorded so far is kept.', 'ここまでの録画は残ります。'),
-      action: t('Stop recording', '録画を止める'),
-    };
-    return (!isOnAir(reservation) || (await confirm(question))) && call('recorder.cancel', { id });
-  };
-  const detail = (
-    <>
-      {t(whenOf(reservation))} · {channel}
-      {reason && <span class="row-detail">{t(reason).replaceAll('`', '')}</span>}
-    </>
-  );
-  return (
-    <Row icon={state === 'waiting' && rule ? Repeat : icon} tone={tone} title={title} detail={detail}>
-      {isOnAir(reservation) && <Elapsed {...reservation} />}
-      {!['waiting', 'recording'].includes(state) && <Badge tone={tone}>{t(stateNames[state])}</Badge>}
-      {file && (
-        <IconButton
-          icon={FolderOpen}
-          label={t(`Show ${title} in its folder`, `${title} をフォルダーで表示`)}
-          onClick={() => reveal(file)}
-        />
-      )}
-      {(isUpcoming(reservation) || isOnAir(reservation)) && (
-        <IconButton icon={X} label={t(`Cancel ${title}`, `${title} を取り消す`)} onClick={cancel} />
-      )}
-    </Row>
-  );
-}
+/** Nothing tells the engine when a file is deleted by hand. */
+const LOOK_AGAIN_MS = 5000;
 
 function Group(props: { title: string; items: Reservation[]; shown: number; onMore?(): void }): JSX.Element | null {
   const t = useText();
   const { title, items, shown, onMore } = props;
+  const [pairing, setPairing] = useState<string>();
   if (items.length === 0) return null;
   const more = items.length > shown && (
     <Button kind="quiet" onClick={onMore}>
@@ -110,10 +25,11 @@ function Group(props: { title: string; items: Reservation[]; shown: number; onMo
     <Section title={title}>
       <List>
         {items.slice(0, shown).map((reservation) => (
-          <ReservationRow key={reservation.id} reservation={reservation} />
+          <ReservationRow key={reservation.id} reservation={reservation} onPair={setPairing} />
         ))}
       </List>
       {more && <div class="recorder-more">{more}</div>}
+      {pairing !== undefined && <PairDialog channel={pairing} onClose={() => setPairing(undefined)} />}
     </Section>
   );
 }
@@ -140,6 +56,11 @@ export function Reservations(): JSX.Element {
   const [upcoming, setUpcoming] = useState(PAGE);
   const [finished, setFinished] = useState(PAGE);
   const query = useQuery('recorder.reservations', { finished: finished + 1 }, ['recorder.changed']);
+  const hasFiles = query.data?.some(({ file }) => file);
+  useEffect(() => {
+    const timer = hasFiles ? setInterval(() => document.hidden || query.reload(), LOOK_AGAIN_MS) : undefined;
+    return () => clearInterval(timer);
+  }, [hasFiles]);
   return (
     <Loaded query={query}>
       {(all) => (

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { Section, SettingPath, SettingSecret, SettingSwitch, SettingText, useText } from '../kit/index.ts';
+import { ListenerProblems } from './listener-problems.tsx';
 import { Sources } from './sources.tsx';
 
 function Recording(): JSX.Element {
@@ -84,6 +85,7 @@ export function RecorderSettings(): JSX.Element {
           label={t('X bearer token', 'X の Bearer トークン')}
           hint={t('X bills for use of its API.', 'X の API は従量課金です。')}
         />
+        <ListenerProblems />
       </Section>
     </>
   );

@@ -1,97 +1,34 @@
-import { CalendarDays, ListVideo, Plus, RadioTower, RefreshCw, Trash2 } from 'lucide-preact';
+import { CalendarDays, ListVideo, Pencil, Plus, RadioTower, RefreshCw, Trash2 } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Source, SourceKind } from '../../shared/control/recorder.ts';
+import type { Source } from '../../shared/control/recorder.ts';
 import { loadSummary, sourceRemarks } from '../../shared/texts/recorder-guide.ts';
 import {
   Button,
   call,
   confirm,
-  Field,
   formatAge,
   IconButton,
   List,
   Loaded,
-  PathField,
   Row,
   Section,
-  Segmented,
-  Select,
-  TextField,
   useNow,
   useQuery,
   useText,
   useTilde,
 } from '../kit/index.ts';
-import { SaveDialog } from '../settings/save-dialog.tsx';
+import { ChannelsRow } from './channels.tsx';
+import { AddNamedGuide, AddSource, ChangeSource } from './source-dialogs.tsx';
 
 const ICONS = { xmltv: CalendarDays, m3u: ListVideo, mirakurun: RadioTower };
-
-function AddSource({ onClose }: { onClose(): void }): JSX.Element {
-  const t = useText();
-  const [kind, setKind] = useState<SourceKind>('xmltv');
-  const [location, setLocation] = useState('');
-  const [zone, setZone] = useState('');
-  const explanations = {
-    xmltv: t('An XMLTV guide says what is on, and when.', 'XMLTV の番組表は、いつ何が放送されるかを伝えます。'),
-    m3u: t("An M3U playlist gives each channel's stream.", 'M3U プレイリストは、各チャンネルのストリームを伝えます。'),
-    mirakurun: t(
-      'A Mirakurun or mirakc server gives both guide and streams.',
-      'Mirakurun や mirakc は、番組表とストリームの両方を提供します。',
-    ),
-  };
-  const kinds: { value: SourceKind; label: string }[] = [
-    { value: 'xmltv', label: t('Guide', '番組表') },
-    { value: 'm3u', label: t('Playlist', 'プレイリスト') },
-    { value: 'mirakurun', label: t('Tuner server', 'チューナーサーバー') },
-  ];
-  const zones = [
-    { value: '', label: 'UTC' },
-    ...Intl.supportedValuesOf('timeZone').map((name) => ({ value: name, label: name })),
-  ];
-  const save = (): Promise<unknown> =>
-    call('recorder.addSource', { kind, location, zone: kind === 'xmltv' && zone ? zone : undefined });
-  return (
-    <SaveDialog
-      title={t('Add a source', '取得元を追加')}
-      explanation={explanations[kind]}
-      onSave={location.trim() ? save : undefined}
-      onClose={onClose}
-    >
-      <Segmented<SourceKind>
-        label={t('Kind of source', '取得元の種類')}
-        value={kind}
-        options={kinds}
-        onChange={setKind}
-      />
-      {kind === 'mirakurun' ? (
-        <Field label={t('Address', 'アドレス')}>
-          <TextField value={location} onChange={setLocation} placeholder="http://tuner:40772" />
-        </Field>
-      ) : (
-        <Field label={t('Address or file', 'アドレスまたはファイル')}>
-          <PathField kind="file" value={location} onChange={setLocation} />
-        </Field>
-      )}
-      {kind === 'xmltv' && (
-        <Field
-          label={t('Time zone', 'タイムゾーン')}
-          hint={t(
-            'Only for times that the guide writes without one.',
-            '番組表の時刻にタイムゾーンがない場合にだけ使います。',
-          )}
-        >
-          <Select value={zone} options={zones} onChange={setZone} />
-        </Field>
-      )}
-    </SaveDialog>
-  );
-}
 
 function SourceRow({ source }: { source: Source }): JSX.Element {
   const t = useText();
   const now = useNow();
-  const { id, kind, report, loadedAt, problem } = source;
+  const [dialog, setDialog] = useState<'change' | 'named'>();
+  const close = (): void => setDialog(undefined);
+  const { id, kind, zone, encoding, report, loadedAt, problem } = source;
   const location = useTilde()(source.location);
   const remove = async (): Promise<unknown> =>
     (await confirm({
@@ -101,7 +38,7 @@ function SourceRow({ source }: { source: Source }): JSX.Element {
     })) && call('recorder.removeSource', { id });
   const detail = (
     <>
-      {t(loadSummary(kind, report))} · {t(formatAge(loadedAt, now))}
+      {[t(loadSummary(kind, report)), zone, encoding, t(formatAge(loadedAt, now))].filter(Boolean).join(' · ')}
       {[...(problem ? [problem.title] : []), ...sourceRemarks(source, now)].map((remark) => (
         <span class="row-detail">{t(remark)}</span>
       ))}
@@ -109,6 +46,18 @@ function SourceRow({ source }: { source: Source }): JSX.Element {
   );
   return (
     <Row icon={ICONS[kind]} tone={problem ? 'danger' : 'accent'} title={location} detail={detail}>
+      {report.guides.length > 0 && (
+        <Button onClick={() => setDialog('named')}>{t('Add its guide…', '番組表を追加…')}</Button>
+      )}
+      {kind !== 'mirakurun' && (
+        <IconButton
+          icon={Pencil}
+          label={t(`Change ${location}`, `${location} を変更`)}
+          onClick={() => setDialog('change')}
+        />
+      )}
+      {dialog === 'named' && <AddNamedGuide source={source} onClose={close} />}
+      {dialog === 'change' && <ChangeSource source={source} onClose={close} />}
       <IconButton icon={Trash2} label={t(`Remove ${location}`, `${location} を削除`)} onClick={remove} />
     </Row>
   );
@@ -144,6 +93,7 @@ export function Sources(): JSX.Element {
               {sources.map((source) => (
                 <SourceRow key={source.id} source={source} />
               ))}
+              <ChannelsRow />
             </List>
           )
         }

@@ -4,6 +4,7 @@ import type { JSX } from 'preact';
 import { text } from '../../shared/text.ts';
 import { Page, Segmented, showTab, type Tab, useSubview, useText } from '../kit/index.ts';
 import { GuideGrid } from './guide-grid.tsx';
+import { ListenerProblems } from './listener-problems.tsx';
 import { PhraseBox } from './phrase-box.tsx';
 import { Reservations } from './reservations.tsx';
 import { Rules } from './rules.tsx';
@@ -35,6 +36,7 @@ function RecorderView(): JSX.Element {
       {view === 'bookings' && (
         <>
           <PhraseBox />
+          <ListenerProblems />
           <Reservations />
         </>
       )}
