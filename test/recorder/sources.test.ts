@@ -112,7 +112,7 @@ test('the guides that a playlist names are listed without their secrets, and add
 test('a channel is paired by hand from suggestions, and stays paired when addresses change', async ({ sandbox }) => {
   const device = new Device(sandbox);
   const streams = (token: string) =>
-    m3u({ 'UK: Dave HD': `http://127.0.0.1:9/${token}`, Shopping: 'http://127.0.0.1:9/' });
+    m3u({ 'UK: Dave HD': `http://127.0.0.1:9/${token}`, 'Dave +1': 'http://127.0.0.1:9/' });
   writeFileSync(`${device.userHome}/guide.xml`, xmltv(numbered(1), { one: 'Dave UK' }));
   writeFileSync(`${device.userHome}/tv.m3u`, streams('old'));
   await device.ok('guide', 'add', 'guide.xml');

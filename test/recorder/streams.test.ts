@@ -83,7 +83,7 @@ describe.concurrent('streams as providers send them', () => {
     sandbox.defer(() => server.close().closeAllConnections());
     const secure = `https://127.0.0.1:${(server.address() as any).port}`;
     const url = await serve(sandbox, provider);
-    expect(await record(sandbox, `${url}/get.php`, { 'x-token': 'swordfish' })).toMatchObject(whole);
+    expect(await record(sandbox, `${url}/get.php`, { 'x-token': 'swordfish', referer: '番組' })).toMatchObject(whole);
     const ffmpeg = processes.split('\n').find((line) => line.includes(sandbox.path('out.ts')));
     expect(ffmpeg).toMatch(/^ffmpeg/);
     expect(ffmpeg).not.toMatch(/swordfish|127\.0\.0\.1/);
@@ -134,6 +134,13 @@ describe.concurrent('streams as providers send them', () => {
   const dashOf = (address: string) => `<MPD type="static" profiles="urn:mpeg:dash:profile:isoff-on-demand:2011"
     mediaPresentationDuration="PT6S"><Period><AdaptationSet contentType="video"><Representation id="0" bandwidth="1">
     <SegmentList><SegmentURL media="${address}"/></SegmentList></Representation></AdaptationSet></Period></MPD>`;
+  test('a DASH list may name its media by a whole address', async ({ sandbox }) => {
+    const url: string = await serve(sandbox, (request, response) =>
+      response.end(request.url === '/' ? dashOf(`${url}/a.mp4`) : file('private.mp4')),
+    );
+    expect((await record(sandbox, url)).tracks).toContain('video');
+  });
+
   test.for([
     ['an HLS list', () => hls((number) => `file://${media.path(`${number}.ts`)}`)],
     ['a DASH list', () => dashOf(`file://${media.path('private.mp4')}`)],

@@ -81,6 +81,7 @@ test('a booking has a warning for as long as something would spoil it, and stays
     expect([state, warning?.en]).toEqual(['waiting', words && expect.stringContaining(words)]);
   };
   await warned('No stream address');
+  expect(await rig.call('recorder.programmes', {})).toMatchObject([{ warning: expect.anything() }]);
   await rig.streams({ one: 'http://127.0.0.1:9/' });
   await warned(undefined);
   expect(told(rig)).toEqual([]);

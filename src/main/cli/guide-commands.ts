@@ -6,7 +6,7 @@ import { nearTitles } from '../../shared/texts/recorder-rules.ts';
 import { openHome } from '../platform/home.ts';
 import { addChannelCommands } from './guide-channel-commands.ts';
 import { addSourceCommands } from './guide-source-commands.ts';
-import { type JsonOption, slotLine, takingPhrase, wholeNumber } from './recorder-output.ts';
+import { type JsonOption, reservationJson, slotLine, takingPhrase, wholeNumber } from './recorder-output.ts';
 import { print, printJson, warn } from './terminal.ts';
 import { withEngine } from './with-engine.ts';
 
@@ -27,14 +27,15 @@ async function findAll(find: Find, limit = Infinity): Promise<Programme[]> {
   return find(own, limit === Infinity ? undefined : limit).finally(() => own.close());
 }
 
-const markOf = ({ state, loose }: Programme): string => (state === 'conflict' ? '!' : state ? '●' : loose ? '?' : ' ');
+const markOf = ({ state, warning, loose }: Programme): string =>
+  state === 'conflict' || warning ? '!' : state ? '●' : loose ? '?' : ' ';
 
 /** Text is cut to a screenful unless a limit is given; JSON is not. Returns how many were found. */
 async function printProgrammes({ json, limit }: ListOptions, find: Find): Promise<number> {
   const shown = limit ?? LINES_SHOWN;
   const programmes = await findAll(find, json ? limit : shown + 1);
   if (json) {
-    printJson(programmes);
+    printJson(programmes.map(reservationJson));
   } else {
     for (const programme of programmes.slice(0, shown)) print(`${markOf(programme)} ${slotLine(programme)}`);
     if (programmes.length === 0) print(text('No upcoming programmes found.', '今後の番組は見つかりませんでした。'));

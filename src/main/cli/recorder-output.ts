@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import type { Booking, Reservation, Rule, Skip, Slot } from '../../shared/control/recorder.ts';
+import type { Booking, Programme, Reservation, Rule, Skip, Slot } from '../../shared/control/recorder.ts';
 import { text } from '../../shared/text.ts';
 import { goneNote } from '../../shared/texts/recorder-files.ts';
 import { ruleCounts, ruleSummary } from '../../shared/texts/recorder-rules.ts';
@@ -27,7 +27,7 @@ export function slotLine(slot: Slot): string {
   return `${translate(whenOf(slot))}  ${slot.channel}  ${slot.title}`.replaceAll('\n', ' ');
 }
 
-export function reservationJson({ reason, warning, ...rest }: Reservation): object {
+export function reservationJson({ reason, warning, ...rest }: Reservation | Programme): object {
   return { ...rest, reason: reason && translate(reason), warning: warning && translate(warning) };
 }
 

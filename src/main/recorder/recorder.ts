@@ -111,7 +111,7 @@ export class Recorder {
     this.scheduler?.tick();
     try {
       // An engine that was just starting did not yet answer calls, but may already have read what was stored.
-      if (!context.resident) wakeByPipe(join(context.home.run, 'recorder'));
+      if (!context.resident) return wakeByPipe(join(context.home.run, 'recorder'));
       for (const what of changes) context.emit('recorder.changed', what);
       const status = statusOf(this.core);
       if (JSON.stringify(status) !== this.lastStatus) context.emit('recorder.status', status);

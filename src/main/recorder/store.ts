@@ -158,10 +158,10 @@ export class Store {
     return this.select('reservations', `WHERE ${OPEN} ORDER BY +start, id`);
   }
 
-  /** The open reservation of each airing that has one. */
-  openAirings(): Map<string, Pick<ReservationRow, 'id' | 'state'>> {
-    const rows = this.statement(`SELECT airing, id, state FROM reservations WHERE ${OPEN}`).all();
-    return new Map(rows.map(({ airing, id, state }) => [airing, { id, state }]));
+  /** The id of the open reservation of each airing that has one. */
+  openAirings(): Map<string, number> {
+    const rows = this.statement(`SELECT airing, id FROM reservations WHERE ${OPEN}`).all();
+    return new Map(rows.map(({ airing, id }) => [airing, id]));
   }
 
   /** Latest first; -1 is all. */

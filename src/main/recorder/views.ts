@@ -47,18 +47,23 @@ export function reservationViewer(core: Core): (row: ReservationRow) => Reservat
 }
 
 /** Returns the function that makes views, with the reservations as they are now. */
-export function programmeViewer({ store, guide }: Core): (listing: Listing) => Programme {
+export function programmeViewer(core: Core): (listing: Listing) => Programme {
+  const { store, guide } = core;
+  const viewReservation = reservationViewer(core);
   const booked = store.openAirings();
   return (listing) => {
     const id = airingOf(listing);
+    const reservation = booked.has(id) ? viewReservation(store.get('reservations', booked.get(id)!)!) : undefined;
     return {
       id,
       ...slotView({ ...listing, shift: guide.shiftOf(listing) }),
       description: listing.description,
       genres: listing.genres,
       openEnded: listing.openEnded || undefined,
-      reservation: booked.get(id)?.id,
-      state: booked.get(id)?.state,
+      reservation: reservation?.id,
+      state: reservation?.state,
+      reason: reservation?.reason,
+      warning: reservation?.warning,
     };
   };
 }

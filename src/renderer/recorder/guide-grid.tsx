@@ -4,7 +4,7 @@ import { useState } from 'preact/hooks';
 import type { GridPage, Programme } from '../../shared/control/recorder.ts';
 import { clockTime, dayOf, whenOf } from '../../shared/texts/recorder.ts';
 import { Button, IconButton, Loaded, SearchField, Select, useNow, useQuery, useText } from '../kit/index.ts';
-import { LOOKS, programmeState } from './looks.ts';
+import { markOf } from './looks.ts';
 import { NoGuide } from './no-guide.tsx';
 import { ProgrammeDialog } from './programme-dialog.tsx';
 
@@ -31,18 +31,19 @@ function Grid({
   const share = (time: number): number => Math.min(1, Math.max(0, (time - from) / SPAN)) * 100;
   const cell = (programme: Programme): JSX.Element => {
     const [start, stop] = [Date.parse(programme.start), Date.parse(programme.stop)];
+    const mark = markOf(programme);
     return (
       <button
         key={programme.id}
-        class={`guide-cell ${programme.state ? `booked tone-${LOOKS[programme.state].tone}` : ''} ${stop <= now ? 'muted' : ''}`}
+        class={`guide-cell ${mark ? `booked tone-${mark.tone}` : ''} ${stop <= now ? 'muted' : ''}`}
         style={{ left: `${share(start)}%`, width: `${share(stop) - share(start)}%` }}
         title={`${programme.title}\n${t(whenOf(programme))}`}
         onClick={() => onOpen(programme)}
       >
         <span class="truncate">{programme.title}</span>
         <span class="truncate muted small numbers">
+          {mark && `${t(mark.label)} · `}
           {clockTime(start)}
-          {programme.state && ` · ${t(programmeState(programme.state))}`}
         </span>
       </button>
     );

@@ -1,5 +1,5 @@
 import { Ban, CircleAlert, CircleCheck, CircleDot, Clock, type LucideIcon, TriangleAlert } from 'lucide-preact';
-import type { ReservationState } from '../../shared/control/recorder.ts';
+import type { Programme, ReservationState } from '../../shared/control/recorder.ts';
 import { type Text, text } from '../../shared/text.ts';
 import { stateNames } from '../../shared/texts/recorder.ts';
 import type { Tone } from '../kit/index.ts';
@@ -15,7 +15,10 @@ export const LOOKS: Record<ReservationState, { icon: LucideIcon; tone: Tone }> =
   cancelled: { icon: Ban, tone: 'neutral' },
 };
 
-/** A reservation's state, as it is written beside a programme. */
-export function programmeState(state: ReservationState): Text {
-  return state === 'waiting' ? text('Booked', stateNames.waiting.ja) : stateNames[state];
+/** How a programme's reservation stands, if it has one. */
+export function markOf({ state, warning }: Programme): { label: Text; tone: Tone } | undefined {
+  if (state !== 'waiting') return state && { label: stateNames[state], tone: LOOKS[state].tone };
+  return warning
+    ? { label: text('At risk', '要確認'), tone: 'warning' }
+    : { label: text('Booked', stateNames.waiting.ja), tone: 'accent' };
 }

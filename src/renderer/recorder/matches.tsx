@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import type { Programme } from '../../shared/control/recorder.ts';
 import { whenOf } from '../../shared/texts/recorder.ts';
 import { Badge, Button, List, ProblemNote, Row, Section, useQuery, useText } from '../kit/index.ts';
-import { LOOKS, programmeState } from './looks.ts';
+import { markOf } from './looks.ts';
 
 const SHOWN = 6;
 
@@ -13,21 +13,22 @@ interface MatchesProps {
 
 function Programmes({ programmes, onPick }: { programmes: Programme[] } & Pick<MatchesProps, 'onPick'>): JSX.Element {
   const t = useText();
-  return (
-    <List>
-      {programmes.map(({ id, title, channel, state, ...times }) => (
-        <Row key={id} title={title} detail={`${t(whenOf(times))} · ${channel}`}>
-          {state ? (
-            <Badge tone={LOOKS[state].tone}>{t(programmeState(state))}</Badge>
-          ) : (
-            <Button label={t(`Book ${title}`, `${title} を予約`)} onClick={() => onPick(id)}>
-              {t('Book', '予約')}
-            </Button>
-          )}
-        </Row>
-      ))}
-    </List>
-  );
+  const row = (programme: Programme): JSX.Element => {
+    const { id, title, channel } = programme;
+    const mark = markOf(programme);
+    return (
+      <Row key={id} title={title} detail={`${t(whenOf(programme))} · ${channel}`}>
+        {mark ? (
+          <Badge tone={mark.tone}>{t(mark.label)}</Badge>
+        ) : (
+          <Button label={t(`Book ${title}`, `${title} を予約`)} onClick={() => onPick(id)}>
+            {t('Book', '予約')}
+          </Button>
+        )}
+      </Row>
+    );
+  };
+  return <List>{programmes.map(row)}</List>;
 }
 
 function Nearest({ phrase, onPick }: MatchesProps): JSX.Element | null {

@@ -30,7 +30,7 @@ export function PairDialog({ channel: id, onClose }: { channel: string; onClose(
   const rows = (labels: StreamLabel[]): JSX.Element => (
     <List>
       {labels.slice(0, STREAMS_SHOWN).map((stream) => (
-        <Row title={stream.name} detail={stream.id}>
+        <Row title={stream.name} detail={stream.id !== stream.name && stream.id}>
           <Button label={t(`Use ${stream.name}`, `${stream.name} を使う`)} onClick={() => pair(stream)}>
             {t('Use', '使う')}
           </Button>

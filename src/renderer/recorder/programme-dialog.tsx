@@ -2,10 +2,10 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Booking, Programme } from '../../shared/control/recorder.ts';
 import { joined, whenOf } from '../../shared/texts/recorder.ts';
-import { Button, call, Dialog, Note, useAction, useQuery, useText } from '../kit/index.ts';
+import { Button, call, Dialog, Note, useAction, useText } from '../kit/index.ts';
 import { BookingNote } from './booking-note.tsx';
 import { useCancel } from './cancel.ts';
-import { LOOKS, programmeState } from './looks.ts';
+import { markOf } from './looks.ts';
 
 /** `programme` must be kept current by the caller. */
 export function ProgrammeDialog({ programme, onClose }: { programme: Programme; onClose(): void }): JSX.Element {
@@ -13,9 +13,19 @@ export function ProgrammeDialog({ programme, onClose }: { programme: Programme; 
   const cancel = useCancel();
   const [booking, setBooking] = useState<Booking>();
   const { run, busy, problem } = useAction();
-  const { id, title, channel, description, genres = [], stop, reservation: reserved, state } = programme;
-  const { data: all } = useQuery('recorder.reservations', { finished: 1 }, ['recorder.changed']);
-  const { reason, warning } = all?.find((one) => one.id === reserved) ?? {};
+  const {
+    id,
+    title,
+    channel,
+    description,
+    genres = [],
+    stop,
+    reservation: reserved,
+    state,
+    reason,
+    warning,
+  } = programme;
+  const mark = markOf(programme);
   const record = async (): Promise<void> => setBooking(await call('recorder.reserveProgramme', { id }));
   const action = reserved ? (
     <Button busy={busy} onClick={() => run(async () => (await cancel({ id: reserved, title })) && onClose())}>
@@ -30,10 +40,10 @@ export function ProgrammeDialog({ programme, onClose }: { programme: Programme; 
     <Dialog title={title} onClose={onClose} problem={problem} actions={action}>
       <p class="muted">{[t(whenOf(programme)), channel, ...genres].join(' · ')}</p>
       <BookingNote booking={booking} onUndone={() => setBooking(undefined)} />
-      {state && !booking && (
+      {mark && !booking && (
         <Note
-          tone={warning ? 'warning' : LOOKS[state].tone}
-          title={t(programmeState(state))}
+          tone={mark.tone}
+          title={t(mark.label)}
           detail={t(joined([reason, warning].filter((one) => one !== undefined)))}
         />
       )}

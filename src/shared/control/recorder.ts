@@ -25,9 +25,11 @@ export interface Programme extends Slot {
   loose?: true;
   /** The guide gives no end, so `stop` is assumed. */
   openEnded?: true;
-  /** The reservation that covers it, and its state. */
+  /** The reservation that covers it, and how that stands. */
   reservation?: number;
   state?: ReservationState;
+  reason?: Text;
+  warning?: Text;
 }
 
 export interface Reservation extends Slot {

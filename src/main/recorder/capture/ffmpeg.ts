@@ -47,7 +47,7 @@ function helpOnHls(): Promise<string> {
 }
 
 async function manifestOptions({ format }: Manifest): Promise<string[]> {
-  // The DASH reader overlooks the list of protocols, and opens a local file if its ending is allowed. No file has this one.
+  // A second guard beside the list of protocols: the DASH reader opens no local file unless it has this ending.
   if (format === 'dash') return ['-allowed_extensions', randomUUID()];
   return (await helpOnHls()).includes('-extension_picky') ? ['-extension_picky', '0'] : [];
 }
@@ -73,7 +73,14 @@ async function runFfmpeg({ args, feed, env }: Source, attempt: Attempt): Promise
   return { ...(await supervise(child, STOPS, attempt)), length };
 }
 
-async function receiveOverHttp(address: URL, provider: Provider, attempt: Attempt): Promise<Ending> {
+async function receiveOverHttp(
+  address: URL,
+  provider: Provider,
+  attempt: Attempt,
+  hangUp: () => void,
+): Promise<Ending> {
+  attempt.signal.addEventListener('abort', hangUp);
+  attempt.signal.throwIfAborted();
   const { url, response } = await provider.open(address);
   if (response.statusCode! >= 300) return { cause: reasons.streamRefused(response.statusCode!) };
   const body = await bodyOf(response);
@@ -81,6 +88,8 @@ async function receiveOverHttp(address: URL, provider: Provider, attempt: Attemp
     const args = ['-protocol_whitelist', 'pipe', '-i', 'pipe:4', ...USABLE_TRACKS];
     return runFfmpeg({ args, feed: body.bytes }, attempt);
   }
+  // ffmpeg ends by itself between two segments, and would complain of each that we cut off.
+  attempt.signal.removeEventListener('abort', hangUp);
   const relay = new Relay(provider, { address, url, manifest: body }, attempt.say);
   const reader = ['-protocol_whitelist', 'http,tcp,crypto,data', '-f', body.format, ...(await manifestOptions(body))];
   const env = { http_proxy: await relay.listen(), no_proxy: undefined };
@@ -104,10 +113,9 @@ export async function receiveStream(input: Input & { kind: 'stream' }, attempt: 
   const over = new AbortController();
   const hangUp = (): void => over.abort();
   setMaxListeners(0, over.signal);
-  attempt.signal.addEventListener('abort', hangUp);
   try {
     await attempt.due;
-    return await receiveOverHttp(url, new Provider(input.headers, attempt.stallTime, over.signal), attempt);
+    return await receiveOverHttp(url, new Provider(input.headers, attempt.stallTime, over.signal), attempt, hangUp);
   } catch (error) {
     return { cause: reasons.broke(messageOf(error)) };
   } finally {

@@ -41,15 +41,20 @@ function digestLogin(challenge: string, user: string, password: string, path: st
 
 /** Makes the requests of one HTTP stream, with the playlist's headers, the address's login and the provider's cookies. */
 export class Provider {
+  private readonly headers: Record<string, string>;
   /** User and password, by origin. */
   private readonly logins = new Map<string, [string, string]>();
   private readonly cookies = new Map<string, { domain: string; pair: string }>();
 
   constructor(
-    private readonly headers: Record<string, string>,
+    headers: Record<string, string>,
     private readonly stallTime: number,
     private readonly signal: AbortSignal,
-  ) {}
+  ) {
+    // Node sends each character of a header as one byte, so text beyond Latin-1 goes as its UTF-8.
+    const inBytes = Object.entries(headers).map(([name, value]) => [name, Buffer.from(value).toString('latin1')]);
+    this.headers = Object.fromEntries(inBytes);
+  }
 
   /** Follows redirects, and says where they led. */
   async open(address: URL): Promise<{ url: URL; response: IncomingMessage }> {

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { pipeline } from 'node:stream/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../../shared/problem.ts';
 import { type Provider, redirectOf } from './provider.ts';
 import { bodyOf, type Manifest } from './stream-body.ts';
@@ -23,6 +24,9 @@ function withWholeBase(manifest: string, url: URL): string {
   return head.replace(/(?<=<BaseURL\b[^>]*>)[^<]*(?=<\/BaseURL)/g, (base) => new URL(base.trim(), folder).href) + rest;
 }
 
+/** While it waits for the next segment, ffmpeg asks for a DASH manifest as fast as it is answered. */
+const IDLE_PAUSE = 400;
+
 interface Opened {
   /** As the playlist gives it. */
   address: URL;
@@ -39,7 +43,7 @@ export class Relay {
   private readonly login = `syncbox:${randomUUID()}`;
   private readonly server = createServer((request, response) => {
     this.answer(request, response).catch((error: unknown) => {
-      if (response.headersSent) return void response.destroy();
+      if (response.headersSent || request.socket.destroyed) return void response.destroy();
       this.say(messageOf(error));
       response.writeHead(502).end();
     });
@@ -48,6 +52,8 @@ export class Relay {
   private readonly secureOrigins = new Map<string, string>();
   /** The first manifest is not fetched twice, as its address may work only once. */
   private unread = true;
+  /** No media has come since the manifest was last asked for. */
+  private idle = false;
 
   constructor(
     private readonly provider: Provider,
@@ -57,6 +63,7 @@ export class Relay {
 
   /** Returns the value for `http_proxy`. */
   async listen(): Promise<string> {
+    this.server.keepAliveTimeout = 0; // ffmpeg comes back for each segment, however long they are.
     await once(this.server.listen(0, '127.0.0.1'), 'listening');
     return `http://${this.login}@127.0.0.1:${(this.server.address() as AddressInfo).port}`;
   }
@@ -76,7 +83,11 @@ export class Relay {
     };
 
     const asked = new URL(request.url!);
-    if (asked.href.startsWith(ENTRY)) return redirect(this.unread ? this.opened.url : this.opened.address);
+    if (asked.href.startsWith(ENTRY)) {
+      if (this.idle) await sleep(IDLE_PAUSE);
+      this.idle = !this.unread;
+      return redirect(this.unread ? this.opened.url : this.opened.address);
+    }
     if (this.unread) {
       this.unread = false;
       return sendManifest(this.opened.manifest, this.opened.url);
@@ -89,6 +100,7 @@ export class Relay {
     if (next) return redirect(next);
     const body = await bodyOf(reply);
     if (body.format !== 'media') return sendManifest(body, url);
+    if (reply.statusCode! < 300) this.idle = false;
     const passed = reply.headers['content-encoding'] ? [] : ['content-length', 'content-range'];
     for (const name of passed) if (reply.headers[name]) response.setHeader(name, reply.headers[name]);
     await pipeline(body.bytes, response.writeHead(reply.statusCode!));

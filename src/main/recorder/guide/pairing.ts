@@ -17,6 +17,18 @@ function bareName(name: string): string {
   );
 }
 
+function suggestionsFor({ names }: Channel, labels: Likeness<StreamLabel>): StreamLabel[] {
+  // "Channel 4+1" has nearly the name of "Channel 4", and shows everything an hour later.
+  const delayOf = (name: string): string | undefined => /\+ ?(\d+)/.exec(name.normalize('NFKC'))?.[1];
+  const alike = labels
+    .like(names.map(bareName), LEAST_LIKENESS)
+    .filter(({ name }) => delayOf(name) === delayOf(names[0]!));
+  return [...new Map(alike.map((label) => [`${label.id} ${streamName(label.name)}`, label])).values()].slice(
+    0,
+    SUGGESTIONS,
+  );
+}
+
 /** The first of the tests that anything passes decides. */
 function theOne<Item>(items: Item[], tests: ((item: Item) => boolean)[]): Item[] {
   return tests.map((test) => items.filter(test)).find((found) => found.length > 0) ?? [];
@@ -32,7 +44,7 @@ export class Pairing {
     const labels = new Likeness(guide.streamLabels(), ({ name }) => bareName(name));
     return this.guideChannels(words).map((channel) => {
       const [found] = guide.streamsOf(channel);
-      const suggestions = found ? [] : labels.like(channel.names.map(bareName), LEAST_LIKENESS).slice(0, SUGGESTIONS);
+      const suggestions = found ? [] : suggestionsFor(channel, labels);
       const stream = found && { id: found.id, name: found.name };
       return {
         id: channel.key,

@@ -69,6 +69,7 @@ export class Bookings {
       const cancelled = store.update('reservations', id, {
         state: 'cancelled',
         reason: undefined,
+        heldBy: undefined,
         heldTuner: row.state === 'waiting',
       });
       context.log.info(`Cancelled "${row.title}".`);
