@@ -11,6 +11,8 @@ import type { Context } from './work/context.ts';
 // A folder or a state that was copied or put back looks like edits and deletes that the user made. Taken for those,
 // it would undo later work everywhere.
 
+type Sides = Pick<Context, 'tree' | 'root' | 'server'>;
+
 /** Which differences from the agreements cannot be taken for the user's doing. */
 export interface Recovery {
   doubtsDeletes: boolean;
@@ -47,7 +49,7 @@ class Past {
   private readonly contents = new Set<string>();
   private readonly vacated = new Set<string>();
 
-  static async read({ server, tree }: Context, since: number): Promise<Past> {
+  static async read({ server, tree }: Sides, since: number): Promise<Past> {
     const past = new Past();
     tree.root.forEach(({ base }) => base?.local.hash && past.contents.add(base.local.hash));
     for (const change of (await readChanges(server, since)).flatMap(({ changes }) => changes)) {
@@ -75,7 +77,7 @@ const looksAlike = (a: Entry, b: Entry | undefined): boolean =>
   a.kind === b?.kind && a.size === b.size && Math.abs(a.mtime - b.mtime) < 1;
 
 /** Makes the planner see `local` as a version that the server has since replaced or removed. */
-function markAsOld({ tree }: Context, item: Item, local: Entry): void {
+function markAsOld({ tree }: Sides, item: Item, local: Entry): void {
   const server = { ...local, ctime: 0, inode: -1, born: undefined, stamp: '', author: UNKNOWN_AUTHOR };
   tree.setBase(item, { local, server, removal: item.server ? undefined : 'removed' });
 }
@@ -84,7 +86,7 @@ function markAsOld({ tree }: Context, item: Item, local: Entry): void {
  * Mends the agreements, once both sides have been listed. An old version gives way to the server's, and goes into
  * this device's history. Anything unknown is merged. Returns how many old versions there are.
  */
-export async function recover(context: Context, { doubtsDeletes, doubtsEdits, since }: Recovery): Promise<number> {
+export async function recover(context: Sides, { doubtsDeletes, doubtsEdits, since }: Recovery): Promise<number> {
   const { tree, root, server } = context;
   const past = await Past.read(context, since);
   const items: Item[] = [];

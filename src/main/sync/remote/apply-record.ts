@@ -38,7 +38,7 @@ export class RecordApplier {
   private readonly movedFrom = new WeakMap<Entry, Item>();
 
   constructor(
-    private readonly replica: Replica,
+    private readonly replica: Pick<Replica, 'tree' | 'state' | 'root' | 'rules' | 'choices'>,
     private readonly view: ServerView,
   ) {
     this.tree = replica.tree;

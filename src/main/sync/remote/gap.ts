@@ -22,7 +22,7 @@ function markFates(tree: Tree, commits: Recorded[]): void {
 }
 
 /** Agrees on uploads of ours that arrived although their commit was killed. */
-function agreeOnOwn({ tree, root }: Context, commits: Recorded[]): void {
+function agreeOnOwn({ tree, root }: Pick<Context, 'tree' | 'root'>, commits: Recorded[]): void {
   for (const change of commits.filter(({ id }) => root.seal?.hasMade(id)).flatMap(({ changes }) => changes)) {
     const item = change.do === 'put' ? tree.find(change.path) : undefined;
     const server = item?.server;
@@ -34,7 +34,11 @@ function agreeOnOwn({ tree, root }: Context, commits: Recorded[]): void {
 }
 
 /** Lists the server after a gap that began after the record `after`. Returns whether the server was rolled back. */
-export async function bridgeGap(context: Context, replica: Replica, after: Cursor): Promise<boolean> {
+export async function bridgeGap(
+  context: Pick<Context, 'server' | 'tree' | 'view' | 'root'>,
+  replica: Pick<Replica, 'choices' | 'state'>,
+  after: Cursor,
+): Promise<boolean> {
   const { server, tree, view } = context;
   const startedAt = server.now();
   const recorded = await readChanges(server, after.number);

@@ -36,9 +36,9 @@ export type Happening = Omit<Activity, 'time'>;
 export interface Reporter {
   done(happenings: Happening[]): void;
   conflict(path: string, copy: string): void;
-  /** Runs a transfer; `work` reports the bytes as they pass. */
+  /** Runs a transfer; `work` reports the bytes as they pass. `bytes` is what an earlier attempt has brought already. */
   transfer<T>(
-    what: Pick<Transfer, 'direction' | 'path' | 'files' | 'totalBytes'>,
+    what: Pick<Transfer, 'direction' | 'path' | 'files' | 'totalBytes'> & { bytes?: number },
     work: (onBytes: (count: number) => void) => Promise<T>,
   ): Promise<T>;
 }

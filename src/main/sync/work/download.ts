@@ -176,7 +176,8 @@ export const downloadWithRsync: Job<StepOf<'copy'>> = async (context, tasks, { r
     ];
     fs.mkdirSync(batch, { recursive: true });
     const diskFull = new AbortController();
-    const transfer = context.reporter.transfer(describeTransfer('down', downloads), (onBytes) =>
+    const bytes = resumes ? statOf(join(top, 'earlier', firstPath))?.size : 0;
+    const transfer = context.reporter.transfer({ ...describeTransfer('down', downloads), bytes }, (onBytes) =>
       server.rsync({
         direction: 'down',
         localFolder: batch,

@@ -21,14 +21,18 @@ interface Resuming {
   batch: string;
   /** The folder on the server that holds what an earlier attempt sent. */
   earlier: string;
+  earlierBytes: number;
 }
 
 async function stageForResuming({ server, notes }: Context, upload: Upload): Promise<Resuming> {
   const { staged } = upload;
   const top = `${notes.deviceId}-${resumeName(staged)}`;
   const batch = `${top}/${randomBytes(4).toString('hex')}`;
-  await server.run(`keep_for_resuming ${inStaging(top)} ${here(staged)}`);
-  return { upload, batch, earlier: `${server.facts.store}/staging/${top}/earlier` };
+  const { output } = await server.run(
+    `keep_for_resuming ${inStaging(top)} ${here(staged)}; size_of ${inStaging(`${top}/earlier`, staged)}`,
+  );
+  const earlierBytes = Number(output.toString()) || 0;
+  return { upload, batch, earlier: `${server.facts.store}/staging/${top}/earlier`, earlierBytes };
 }
 
 function isCurrent({ root }: Context, { item, entry }: Upload): boolean {
@@ -44,7 +48,7 @@ export async function sendToStaging(
   const { server, reporter, room } = context;
   const hasOldVersions = uploads.some(({ task }) => task.server?.kind === 'file');
   const outdated = new AbortController();
-  const transfer = reporter.transfer(describeTransfer('up', uploads), (onBytes) =>
+  const transfer = reporter.transfer({ ...describeTransfer('up', uploads), bytes: resuming?.earlierBytes }, (onBytes) =>
     server.rsync({
       direction: 'up',
       localFolder: from,
