@@ -26,7 +26,7 @@ for (let seed = Number(values.seed); faults < Number(values.faults); seed += Num
     console.error(`${model.story.join('\n')}\nSeed ${seed} failed.`, error);
     console.error(`Its folders are kept in ${await sandbox.keep()}.`);
     process.exitCode = 1;
-    break;
+    continue;
   } finally {
     await sandbox.dispose();
   }

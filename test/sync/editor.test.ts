@@ -7,6 +7,13 @@ import { Tree } from '../../src/main/sync/plan/tree.ts';
 import { testSandbox } from '../support/test-sandbox.ts';
 import { Folder } from './support/peer.ts';
 
+it('a stored agreement whose folder has none is not taken for a file that is still there', () => {
+  const tree = new Tree();
+  const [item, entry] = [tree.ensure('d/f'), entryOf('f', lstatSync(import.meta.filename))!];
+  tree.adopt(item, { local: entry, server: entry });
+  expect([item.local, item.server, tree.unplanned.has(item)]).toEqual([undefined, undefined, true]);
+});
+
 it("sync's own removal leaves no agreement for a move to carry along, where it would pass for the user's", () => {
   const sandbox = testSandbox();
   const folder = new Folder(sandbox.path('SYNCBOX'));

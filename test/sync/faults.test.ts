@@ -261,6 +261,7 @@ it('staged data is flushed before it gets its name, and the commit before it is 
   const sandbox = testSandbox();
   const calls = sandbox.path('calls');
   const { a } = await linkedPair({}, before(shims(sandbox, ['sync', 'mv'], `echo "\${0##*/} $*" >>${calls}`)));
+  await sync(a);
   for (const size of [10, 100_000]) {
     fs.writeFileSync(calls, '');
     a.write(`f${size}`, noise(size));

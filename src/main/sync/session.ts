@@ -54,6 +54,7 @@ export class Session {
   private wantsListing = true;
   private readonly startedAt = performance.now();
   private resumable = '';
+  private hasLookedAtStall = false;
   private isStarted = false;
   /** Looks at the server that run beside the rounds. */
   private backgroundLooks = 0;
@@ -298,6 +299,15 @@ export class Session {
   /** For when nothing is under way. */
   private async tidyUp(): Promise<void> {
     const { scheduler, replica } = this;
+    const { stalled } = scheduler;
+    const looksAgain = stalled.length > 0 && !this.hasLookedAtStall;
+    this.hasLookedAtStall = stalled.length > 0;
+    scheduler.agenda.stalled = looksAgain ? [] : stalled.map(({ path }) => texts.stuck(path));
+    if (looksAgain) {
+      this.feature.log.warn(lines.stalled(stalled.map(({ path }) => path)));
+      replica.scanner.hint('', 'all');
+      return this.compareAll();
+    }
     const waiting = [...scheduler.agenda.pending, ...scheduler.outOfScope];
     if (waiting.length === 0) replica.tidyUp();
     const resumable = waiting.filter(

@@ -50,3 +50,11 @@ export const madeRoom = (count: number): Text =>
     `Dropped ${counted(count, 'version')} from the history to make room.`,
     `空きを作るため、バージョン ${count} 件を履歴から消去しました。`,
   );
+
+export const stalled = (paths: string[]): Text => {
+  const names = JSON.stringify(paths.slice(0, 5));
+  return text(
+    `${names} could not go ahead, so both sides are compared again.`,
+    `${names} が進まないため、両側を比較し直します。`,
+  );
+};

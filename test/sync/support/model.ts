@@ -194,6 +194,10 @@ export class Model {
           .matchAll(/Dropped (\d+) versions? from the history to make room/g),
       ])
       .reduce((sum, [, count]) => sum + Number(count), 0);
+    for (const { name, home } of this.devices) {
+      const stall = /^.*could not go ahead.*$/m.exec(fs.readFileSync(join(home, 'device/log.jsonl'), 'utf8'));
+      if (stall) throw new Error(`${name} stalled: ${stall[0]}`);
+    }
     for (const label of this.written.keys()) {
       if (!this.discarded.has(label) && !inFolder.includes(label))
         throw new Error(`Nobody deleted ${label}, yet it is not in the folder.`);

@@ -45,7 +45,8 @@ digest_many() { $digester "$@"; }
 # read_journal NUMBER [KNOWN]: the head, the journal's size, then the records from NUMBER on (from the first, for 0).
 # Record NUMBER is left out if its header starts with KNOWN.
 read_journal() {
-  read_head && is_sealed || return
+  read_head && [ -f "$root/$marker" ] || return
+  is_sealed || { echo unsealed && return; }
   echo "$epoch $number $(wc -c <"$store/journal")"
   cat "$store/journal.old" "$store/journal" 2>/dev/null |
     awk -v first="$1" -v known="$2" '

@@ -236,7 +236,12 @@ export class Tree {
   /** Takes a stored agreement, and assumes until the first look that neither side has changed since. */
   adopt(item: Item, base: Agreement): void {
     item.base = base;
-    for (const side of SIDES) if (base.deletedOn !== side) item[side] = base[side];
+    for (const side of SIDES) {
+      if (base.deletedOn === side) continue;
+      // Its folder's agreement may be gone. No look would ever correct an entry that lies below nothing.
+      if (item.parent && this.isFolderOn(item.parent, side)) item[side] = base[side];
+      else this.unplanned.add(item);
+    }
     if (base.local.kind !== 'folder') this.fileCount++;
     if (base.held) this.held.add(item);
     if (base.removal || base.held) this.unplanned.add(item);

@@ -1,5 +1,6 @@
 import { ProblemError } from '../../../shared/problem.ts';
 import { connectionLost } from '../../../shared/texts/connection.ts';
+import { folderPutBack } from '../../../shared/texts/sync-safety.ts';
 import { serverFolderMissing } from '../../../shared/texts/sync.ts';
 import { quote } from '../../server/quote.ts';
 import { lineageOf, type Server } from '../../server/server.ts';
@@ -111,7 +112,11 @@ export class Follower {
     const { output } = await this.server.run(`read_journal ${this.notes.cursor?.number ?? 0} ${quote(knownHeader)}`);
     const lineEnd = output.indexOf('\n');
     const [epoch, head, bytes] = output.toString('latin1', 0, lineEnd).trim().split(/\s+/);
-    if (epoch !== this.server.facts.epoch) throw new ProblemError(serverFolderMissing(this.server.facts.root));
+    if (epoch !== this.server.facts.epoch) {
+      const problem = (epoch ? folderPutBack : serverFolderMissing)(this.server.facts.root);
+      this.server.link.close(problem);
+      throw new ProblemError(problem);
+    }
     return {
       head: Number(head),
       journalBytes: Number(bytes ?? 0),

@@ -28,6 +28,8 @@ export class Agenda {
   /** Removals that wait until no look at the server is under way. */
   readonly untilLooked = new Set<Item>();
   readonly failures = new Map<Item, Failure>();
+  /** Items that wait for others although nothing else is left to do. That is a fault of ours, and must show. */
+  stalled: Problem[] = [];
   private readonly queueOf = new Map<Item, Queue>();
   /** Items that wait for quiet, as opposed to waiting after a failure. */
   private readonly settling = new Set<Item>();
@@ -48,7 +50,10 @@ export class Agenda {
   }
 
   get problems(): Problem[] {
-    return [...this.failures.values()].filter(isWorthShowing).map(({ problem }) => problem);
+    return [...this.failures.values()]
+      .filter(isWorthShowing)
+      .map(({ problem }) => problem)
+      .concat(this.stalled);
   }
 
   withdraw(item: Item): void {

@@ -106,6 +106,12 @@ export class Scheduler {
     }
   }
 
+  /** For when nothing is under way: the items that still wait for others, where nothing shown explains that. */
+  get stalled(): Item[] {
+    const { faulty, held } = this.context.tree;
+    return this.agenda.pending.size + this.outOfScope.size + faulty.size + held.size > 0 ? [] : [...this.blocked];
+  }
+
   /** Stops the transfers of whatever has come to be ignored. The rest of such a batch is planned again. */
   cancelIgnored(): void {
     const { rules } = this.host.shared;
