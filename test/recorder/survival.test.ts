@@ -17,6 +17,7 @@ test('a killed engine leaves no recorder or wake lock behind, and the next one c
   const standIn = `#!/bin/sh\ntouch ${awake}; cat; rm ${awake}\n`;
   for (const name of ['systemd-inhibit', 'caffeinate'])
     writeFileSync(`${sandbox.folder('bin')}/${name}`, standIn, { mode: 0o755 });
+  writeFileSync(`${sandbox.folder('A', '.config')}/user-dirs.dirs`, 'XDG_VIDEOS_DIR="$HOME/ビデオ"\n');
   device.env.PATH = `${sandbox.path('bin')}:${device.env.PATH}`;
   const command = `sh -c 'echo $$; echo $$ >> ${runs}; while :; do echo tick; sleep 0.1; done'`;
   await device.start();
@@ -49,7 +50,7 @@ test('a killed engine leaves no recorder or wake lock behind, and the next one c
     async () => (await device.engine.call('recorder.reservations', {})).find(({ state }) => state === 'partial')?.file,
   );
   expect(readFileSync(file!, 'utf8').match(/\d+/g)).toEqual(pids());
-  expect(readdirSync(`${device.userHome}/${process.platform === 'darwin' ? 'Movies' : 'Videos'}`)).toHaveLength(1);
+  expect(readdirSync(`${device.userHome}/${process.platform === 'darwin' ? 'Movies' : 'ビデオ'}`)).toHaveLength(1);
   await until(() => !existsSync(awake));
 });
 

@@ -1,6 +1,5 @@
-import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { existsSync, lstatSync, mkdirSync, renameSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync } from 'node:fs';
 import { copyFile, open, rm, utimes } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
@@ -14,12 +13,11 @@ let videos: string | undefined;
 
 function findVideosFolder(): string {
   if (process.platform === 'darwin') return join(homedir(), 'Movies');
-  try {
-    const named = resolve(execFileSync('xdg-user-dir', ['VIDEOS'], { encoding: 'utf8' }).trim());
-    if (named !== resolve(homedir())) return named;
-  } catch {
-    // A server has no xdg-user-dir.
-  }
+  // The file that xdg-user-dir reads. Running that would add a tenth to the time of a booking.
+  const list = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'user-dirs.dirs');
+  const written = existsSync(list) ? /^XDG_VIDEOS_DIR="(.*)"/m.exec(readFileSync(list, 'utf8'))?.[1] : undefined;
+  const named = written?.replace(/\\(.)/g, '$1').replace(/^\$HOME/, () => homedir());
+  if (named?.startsWith('/') && resolve(named) !== resolve(homedir())) return resolve(named);
   return join(homedir(), 'Videos');
 }
 

@@ -81,13 +81,17 @@ export class Finder {
     const objection = narrowingOf(this.guide, reading, 'descriptions too');
     const wanted = (listing: Listing): boolean => !objection(listing);
     for (const listing of this.find(reading, { name })) if (wanted(listing)) yield { listing, fit: 'exact' };
-    for (const listing of this.find(reading, { within: 'titles first' })) {
-      if (wanted(listing) && !isTitled(listing, name) && titleHoldsInOrder(listing, words))
-        yield { listing, fit: 'title' };
-    }
-    for (const listing of this.find(reading, {})) {
-      if (!wanted(listing) || isTitled(listing, name) || titleHoldsInOrder(listing, words)) continue;
-      yield { listing, fit: mentions(listing, words) ? 'mention' : 'loose' };
+    // With one word, the scores alone put titles first, and one pass will do.
+    const passes = words.length > 1 ? (['titles first', undefined] as const) : [undefined];
+    for (const within of passes) {
+      for (const listing of this.find(reading, { within })) {
+        const inTitle = titleHoldsInOrder(listing, words);
+        if ((passes.length > 1 && inTitle !== Boolean(within)) || isTitled(listing, name) || !wanted(listing)) continue;
+        yield {
+          listing,
+          fit: inTitle ? 'title' : words.length === 1 || mentions(listing, words) ? 'mention' : 'loose',
+        };
+      }
     }
   }
 
