@@ -88,6 +88,8 @@ test('a rule books five daily programmes titled News, and each later one', async
   expect((await rig.reserve('record every News')).reservations).toHaveLength(5);
   await rig.guide(daily('News', 7));
   expect(await rig.call('recorder.rules', {})).toMatchObject([{ id: 1, words: 'News', upcoming: 7 }]);
+  const lines = await rig.call('log.tail', { limit: 100 });
+  expect(lines.filter(({ feature, ja }) => feature === 'recorder' && !ja)).toEqual([]);
   await rig.call('recorder.removeRule', { id: 1 });
   expect(await rig.reservations()).toEqual([]);
 });

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import type { Handlers } from '../../shared/control/method.ts';
 import type { RecorderEvents, recorderMethods } from '../../shared/control/recorder.ts';
-import { messageOf, ProblemError } from '../../shared/problem.ts';
+import { ProblemError } from '../../shared/problem.ts';
 import type { Text } from '../../shared/text.ts';
+import * as logged from '../../shared/texts/recorder-log.ts';
 import { bookedTitle, joined, notBookedTitle } from '../../shared/texts/recorder.ts';
 import type { FeatureContext } from '../platform/feature.ts';
 import type { Core } from './core.ts';
@@ -90,13 +91,13 @@ export class Recorder {
       const { answer, warnings, reservations } = this.bookings.reserve(phrase);
       this.alerts.heard(reservations.map(({ id }) => id));
       const whole = joined([answer, ...warnings], '\n');
-      context.log.info(`Asked by ${way}: ${whole.en.replaceAll('\n', ' ')}`);
+      context.log.info(logged.asked(way, whole));
       notify(warnings.length > 0 ? 'problem' : 'normal', `request-${phrase}`, bookedTitle, whole);
       return whole;
     } catch (error) {
       if (!(error instanceof ProblemError)) throw error;
       const whole = joined([error.problem.title, error.problem.remedy], '\n');
-      context.log.warn(`Asked by ${way}: ${error.problem.title.en}`);
+      context.log.warn(logged.asked(way, whole));
       notify('problem', 'request-refused', notBookedTitle, whole);
       return whole;
     }
@@ -117,7 +118,7 @@ export class Recorder {
       if (JSON.stringify(status) !== this.lastStatus) context.emit('recorder.status', status);
       this.lastStatus = JSON.stringify(status);
     } catch (error) {
-      context.log.error(`Cannot report the recorder's state: ${messageOf(error)}`);
+      context.log.error(logged.cannotReport(error));
     }
   }
 
@@ -127,7 +128,7 @@ export class Recorder {
     try {
       this.rules.apply();
     } catch (error) {
-      this.core.context.log.error(`Cannot apply the rules: ${messageOf(error)}`);
+      this.core.context.log.error(logged.cannotApplyRules(error));
     }
   }
 }

@@ -1,7 +1,7 @@
 import type { ChannelPairing } from '../control/recorder.ts';
 import type { Problem } from '../problem.ts';
 import { type Text, text } from '../text.ts';
-import { badRequest } from './recorder.ts';
+import { badRequest, listedBy } from './recorder.ts';
 
 export function pairingSummary(channels: ChannelPairing[]): Text {
   const paired = channels.filter(({ stream }) => stream).length;
@@ -20,15 +20,12 @@ function notOne(code: string, typed: string, ids: string[], what: Text, command:
       text(`Give one of their ids: ${ids.join(', ')}`, `次の ID のどれかを指定してください: ${ids.join(', ')}`),
     );
   }
-  return badRequest(
-    code,
-    text(`No ${what.en} is called "${typed}".`, `「${typed}」という${what.ja}はありません。`),
-    text(`\`${command}\` lists them.`, `\`${command}\` で一覧を表示できます。`),
-  );
+  const title = text(`No ${what.en} is called "${typed}".`, `「${typed}」という${what.ja}はありません。`);
+  return { code, badInput: true, title, ...listedBy(command) };
 }
 
 export const noSuchChannel = (typed: string, ids: string[]): Problem =>
-  notOne('no-such-channel', typed, ids, text('channel', 'チャンネル'), 'syncbox guide channels');
+  notOne('no-such-channel', typed, ids, text('channel', 'チャンネル'), 'guide channels');
 
 export const noSuchStream = (typed: string, ids: string[]): Problem =>
-  notOne('no-such-stream', typed, ids, text('stream', 'ストリーム'), 'syncbox guide streams');
+  notOne('no-such-stream', typed, ids, text('stream', 'ストリーム'), 'guide streams');

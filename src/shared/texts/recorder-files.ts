@@ -1,5 +1,6 @@
 import type { Problem } from '../problem.ts';
 import { type Text, text } from '../text.ts';
+import { listedBy } from './recorder.ts';
 
 export const deleted = text('The recording was deleted.', '録画は削除されました。');
 export const deletedByRule = (keep: number): Text =>
@@ -15,7 +16,7 @@ export const goneNote = text(
 export const noRecording = (title: string): Problem => ({
   code: 'no-recording',
   title: text(`There is no finished recording of "${title}".`, `「${title}」の録画ファイルはありません。`),
-  remedy: text('`syncbox recordings` lists those that there are.', '`syncbox recordings` で録画の一覧を表示できます。'),
+  ...listedBy('recordings'),
 });
 
 export const recordingGone = (file: string): Problem => ({

@@ -1,10 +1,17 @@
 import type { LoadReport, Source, SourceKind } from '../control/recorder.ts';
 import type { Problem } from '../problem.ts';
 import { counted, grouped, type Text, text } from '../text.ts';
+import { joined, listedBy } from './recorder.ts';
 
-function badSource(code: string, title: Text, remedy: Text): Problem {
-  const unchanged = text(`${remedy.en} Nothing was changed.`, `${remedy.ja}何も変更していません。`);
-  return { code, badInput: true, title, remedy: unchanged };
+function badSource(code: string, title: Text, remedy: Text, commandRemedy?: Text): Problem {
+  const unchanged = (advice: Text): Text => joined([advice, text('Nothing was changed.', '何も変更していません。')]);
+  return {
+    code,
+    badInput: true,
+    title,
+    remedy: unchanged(remedy),
+    commandRemedy: commandRemedy && unchanged(commandRemedy),
+  };
 }
 
 export const badXml = (line: number, cause: string): Problem =>
@@ -23,6 +30,10 @@ export const notXmltv = (line: number): Problem =>
     text(
       `This is not an XMLTV guide: line ${line} should open <tv>.`,
       `XMLTV の番組表ではありません: ${line} 行目に <tv> がありません。`,
+    ),
+    text(
+      'If it is a playlist or a tuner server, choose that kind.',
+      'プレイリストやチューナーサーバーであれば、その種類を選んでください。',
     ),
     text(
       'Add a playlist with --m3u, and a tuner server with --mirakurun.',
@@ -60,6 +71,10 @@ export const wrongEncoding = (): Problem =>
     text(
       'Add it with its encoding, such as Shift_JIS or windows-1252, or save it as UTF-8.',
       'Shift_JIS などの文字コードを指定して追加するか、UTF-8 で保存してください。',
+    ),
+    text(
+      'Add it with --encoding, such as Shift_JIS or windows-1252, or save it as UTF-8.',
+      '--encoding で Shift_JIS などの文字コードを指定するか、UTF-8 で保存してください。',
     ),
   );
 
@@ -116,12 +131,12 @@ export const takesNoZone = (id: number): Problem =>
     text('Only a guide has a time zone.', 'タイムゾーンを指定できるのは番組表だけです。'),
   );
 
-export const noSuchNamedGuide = (id: number, count: number): Problem =>
-  badSource(
-    'no-such-named-guide',
-    text(`Source ${id} names ${counted(count, 'guide')}.`, `取得元 ${id} が挙げている番組表は ${count} 件です。`),
-    text(`\`syncbox guide named ${id}\` lists them.`, `\`syncbox guide named ${id}\` で一覧を表示できます。`),
-  );
+export const noSuchNamedGuide = (id: number, count: number): Problem => ({
+  code: 'no-such-named-guide',
+  badInput: true,
+  title: text(`Source ${id} names ${counted(count, 'guide')}.`, `取得元 ${id} が挙げている番組表は ${count} 件です。`),
+  ...listedBy(`guide named ${id}`),
+});
 
 export const loadAbandoned = (): Problem => ({
   code: 'load-abandoned',
@@ -129,12 +144,12 @@ export const loadAbandoned = (): Problem => ({
   remedy: text('Nothing was changed.', '何も変更していません。'),
 });
 
-export const noSuchSource = (id: number): Problem =>
-  badSource(
-    'no-such-source',
-    text(`There is no source ${id}.`, `取得元 ${id} はありません。`),
-    text('`syncbox guide sources` lists them.', '`syncbox guide sources` で一覧を表示できます。'),
-  );
+export const noSuchSource = (id: number): Problem => ({
+  code: 'no-such-source',
+  badInput: true,
+  title: text(`There is no source ${id}.`, `取得元 ${id} はありません。`),
+  ...listedBy('guide sources'),
+});
 
 export const unreadableSource = (location: string, cause: string): Problem => ({
   ...badSource(

@@ -1,7 +1,7 @@
 import type { Reservation, RuleSpec, Slot } from '../control/recorder.ts';
 import type { Problem } from '../problem.ts';
 import { counted, type Text, text } from '../text.ts';
-import { badRequest, joined, quoted, WEEKDAYS, whenOf, wishOf } from './recorder.ts';
+import { badRequest, joined, listedBy, quoted, WEEKDAYS, whenOf, wishOf } from './recorder.ts';
 
 export const matchNames: Record<RuleSpec['match'], Text> = {
   exact: text('this exact title', 'この題名だけ'),
@@ -91,12 +91,12 @@ export const broadRule = (words: string, limit: number): Problem =>
     text('Give more of the title.', '番組名をもっと詳しく指定してください。'),
   );
 
-export const noSuchRule = (id: number): Problem =>
-  badRequest(
-    'no-such-rule',
-    text(`There is no rule ${id}.`, `ルール ${id} はありません。`),
-    text('`syncbox rules` lists them.', '`syncbox rules` で一覧を表示できます。'),
-  );
+export const noSuchRule = (id: number): Problem => ({
+  code: 'no-such-rule',
+  badInput: true,
+  title: text(`There is no rule ${id}.`, `ルール ${id} はありません。`),
+  ...listedBy('rules'),
+});
 
 export const noDays = (): Problem =>
   badRequest(

@@ -75,6 +75,7 @@ export const manyAlerts = {
 };
 export const manyBody = (titles: string[], first: Text): Text => joined([quoted(titles), first], '\n');
 export const afterCommandFailed = text('The after-recording command failed', '録画後のコマンドが失敗しました');
+export const requestsUnreadTitle = text('record.txt is not being answered', 'record.txt に応答できていません');
 export const recorderMovedTitle = text('Another device is the recorder', '録画担当のデバイスが変わりました');
 export const recorderMoved = (device: string): Text =>
   text(`${device} now answers record.txt.`, `record.txt には今後 ${device} が応答します。`);
@@ -219,10 +220,8 @@ export function noMatch(wish: RuleDraft, near: Pick<Slot, 'title' | 'channel'>[]
 export const noGuide = (): Problem => ({
   code: 'no-guide',
   title: text('The guide has no upcoming programmes.', '番組表に今後の番組がありません。'),
-  remedy: text(
-    'Add one in Settings, or with `syncbox guide add`.',
-    '設定画面か `syncbox guide add` で番組表を追加してください。',
-  ),
+  remedy: text('Add a guide in Settings.', '設定画面で番組表を追加してください。'),
+  commandRemedy: text('Add a guide with `syncbox guide add`.', '`syncbox guide add` で番組表を追加してください。'),
 });
 
 export const allReserved = (words: string, count: number): Problem => ({
@@ -246,6 +245,13 @@ export const badRequest = (code: string, title: Text, remedy: Text): Problem => 
   title,
   remedy,
 });
+
+/** The remedies for naming something that is not there, or no longer. */
+export const listedBy = (command: string): Pick<Problem, 'remedy' | 'commandRemedy'> => ({
+  remedy: text('It may have been removed meanwhile.', 'すでに削除された可能性があります。'),
+  commandRemedy: text(`\`syncbox ${command}\` lists them.`, `\`syncbox ${command}\` で一覧を表示できます。`),
+});
+
 const example = text(
   'Name a programme, as in "record The Sky at Night".',
   '「うぽって録画して」のように番組名を入れてください。',
@@ -271,12 +277,12 @@ export const garbledPhrase = (): Problem =>
     text('Save or send it as UTF-8.', 'UTF-8 で保存または送信してください。'),
   );
 
-export const noSuchReservation = (id: number): Problem =>
-  badRequest(
-    'no-such-reservation',
-    text(`There is no reservation ${id}.`, `予約 ${id} はありません。`),
-    text('`syncbox reservations` lists them.', '`syncbox reservations` で一覧を表示できます。'),
-  );
+export const noSuchReservation = (id: number): Problem => ({
+  code: 'no-such-reservation',
+  badInput: true,
+  title: text(`There is no reservation ${id}.`, `予約 ${id} はありません。`),
+  ...listedBy('reservations'),
+});
 
 export const alreadyOver = (title: string): Problem => ({
   code: 'already-over',

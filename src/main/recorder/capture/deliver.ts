@@ -3,9 +3,9 @@ import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { createInterface } from 'node:readline';
-import { messageOf } from '../../../shared/problem.ts';
 import { splitCommand } from '../../../shared/settings/recorder-command.ts';
 import { type Text, verbatim } from '../../../shared/text.ts';
+import * as logged from '../../../shared/texts/recorder-log.ts';
 import * as texts from '../../../shared/texts/recorder.ts';
 import type { Core } from '../core.ts';
 import { slotOf } from '../schedule/replan.ts';
@@ -32,7 +32,7 @@ function runAfterCommand({ context, notify }: Core, row: ReservationRow): void {
     if (lines++ < MAX_LINES_LOGGED) context.log.info(`${program}: ${line.slice(0, 500)}`);
   });
   const fail = (cause: Text): void => {
-    context.log.warn(`The after-recording command failed: ${cause.en}`);
+    context.log.warn(logged.afterCommandFailed(cause));
     notify('problem', `after-${row.id}`, texts.afterCommandFailed, cause);
   };
   child.on('error', () => fail(texts.reasons.noProgram(program!)));
@@ -53,7 +53,7 @@ async function place(core: Core, row: ReservationRow, parts: Part[]): Promise<{ 
   try {
     if (synced) return { file: await moveInto(whole, synced, name, intend) };
   } catch (error) {
-    context.log.warn(`Cannot move "${row.title}" to ${synced}: ${messageOf(error)}`);
+    context.log.warn(logged.cannotMove(row.title, synced!, error));
   }
   const remark = context.settings.current['recorder.saveToSyncedFolder'] ? texts.reasons.notSynced : undefined;
   return { file: await moveInto(whole, dirname(row.parts!), name, intend), remark };
@@ -72,7 +72,9 @@ export async function deliver(core: Core, id: number): Promise<void> {
   const cancelled = store.get('reservations', id)!.state === 'cancelled';
   const outcome = cancelled ? {} : { state: verdict.state, reason: verdict.reason ?? placed?.remark };
   row = store.update('reservations', id, { ...outcome, file: placed?.file, parts: undefined, verdict: undefined });
-  context.log.info(`"${row.title}": ${[row.state, row.reason?.en, row.file].filter(Boolean).join('; ')}`);
+  context.log[cancelled || row.state === 'recorded' ? 'info' : 'warn'](
+    logged.finished(row.title, row.state, row.reason, row.file),
+  );
   if (cancelled) return;
   const level = verdict.state === 'recorded' && !placed?.remark ? 'normal' : 'problem';
   const title = texts.outcomeTitle(verdict.state, row.title);

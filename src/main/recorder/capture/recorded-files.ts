@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
-import { messageOf, ProblemError } from '../../../shared/problem.ts';
+import { messageOf, ProblemError, problemOf } from '../../../shared/problem.ts';
 import * as texts from '../../../shared/texts/recorder-files.ts';
+import * as logged from '../../../shared/texts/recorder-log.ts';
 import { noSuchReservation } from '../../../shared/texts/recorder.ts';
 import type { Core } from '../core.ts';
 import type { ReservationRow } from '../store.ts';
@@ -28,13 +29,13 @@ export function fileOfRecording(core: Core, id: number): string {
 
 /** The reservation stays, so that no rule records the episode again. */
 export function deleteRecording(core: Core, id: number, reason = texts.deleted): ReservationRow {
-  const { file } = recorded(core, id);
+  const { file, title } = recorded(core, id);
   try {
     rmSync(file, { force: true });
   } catch (error) {
     throw new ProblemError(texts.cannotDelete(file, messageOf(error)));
   }
-  core.context.log.info(`${file}: ${reason.en}`);
+  core.context.log.info(logged.about(title, reason));
   core.changed('reservations');
   return core.store.update('reservations', id, { file: undefined, deleted: true, reason });
 }
@@ -66,7 +67,7 @@ export function keepLast(core: Core, ruleId: number): void {
     try {
       deleteRecording(core, id, texts.deletedByRule(keep));
     } catch (error) {
-      context.log.warn(`"${title}": ${messageOf(error)}`);
+      context.log.warn(logged.about(title, problemOf(error).title));
     }
   }
 }

@@ -3,6 +3,7 @@ import { mkdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { messageOf } from '../../../shared/problem.ts';
 import { type Text, text, verbatim } from '../../../shared/text.ts';
+import * as logged from '../../../shared/texts/recorder-log.ts';
 import * as texts from '../../../shared/texts/recorder.ts';
 import { startChild } from '../child.ts';
 import type { Core } from '../core.ts';
@@ -77,7 +78,7 @@ export class Recordings {
   }
 
   private newChild(): ChildProcess {
-    return startChild('capture').on('error', (error) => this.core.context.log.error(`A recorder: ${error.message}`));
+    return startChild('capture').on('error', (error) => this.core.context.log.error(logged.childFailed(error)));
   }
 
   private recall(id: number): void {
@@ -106,7 +107,7 @@ export class Recordings {
     };
     send(child, { job: { inputs, parts, from, stop, until, ...limits } });
     this.track(row, this.watch(row, { child, start }));
-    context.log.info(`Recording "${row.title}".`);
+    context.log.info(logged.recording(row.title));
     this.core.notify(
       'verbose',
       `recording-${row.id}`,
@@ -147,7 +148,7 @@ export class Recordings {
     const tracked = work
       .catch((error: unknown) => {
         const cause = texts.reasons.undelivered(messageOf(error));
-        this.core.context.log.error(`"${title}": ${cause.en}`);
+        this.core.context.log.error(logged.about(title, cause));
         if (!this.failedAt.has(id)) this.core.notify('problem', `recording-${id}`, texts.troubleTitle(title), cause);
         this.failedAt.set(id, Date.now());
       })
@@ -169,7 +170,7 @@ export class Recordings {
       store.update('reservations', id, { reason: undefined });
       this.core.changed('reservations');
     } catch (error) {
-      context.log.error(`Cannot note how "${title}" is going: ${messageOf(error)}`);
+      context.log.error(logged.cannotNote(title, error));
     }
   }
 
@@ -182,7 +183,7 @@ export class Recordings {
       this.core.notify('problem', `recording-${id}`, texts.troubleTitle(row.title), failure);
     }
     if (!isOpen(row) || row.reason?.en === failure.en) return;
-    context.log.warn(`"${row.title}": ${failure.en}`);
+    context.log.warn(logged.about(row.title, failure));
     store.update('reservations', id, { failure, reason: failure });
     this.core.changed('reservations');
   }

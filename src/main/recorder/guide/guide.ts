@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { StreamLabel } from '../../../shared/control/recorder.ts';
-import { messageOf } from '../../../shared/problem.ts';
+import * as logged from '../../../shared/texts/recorder-log.ts';
 import type { Log } from '../../platform/feature.ts';
 import type { SourceRow, Store } from '../store.ts';
 import { fold, foldWords } from './fold.ts';
@@ -42,7 +42,7 @@ export class Guide {
       try {
         this.open.set(id, { loadedAt, file: new GuideFile(id, this.pathOf(id)) });
       } catch (error) {
-        this.log.warn(`Cannot open the guide of source ${id}: ${messageOf(error)}`);
+        this.log.warn(logged.cannotOpenGuide(id, error));
       }
     }
     return this.open.get(id)?.file;

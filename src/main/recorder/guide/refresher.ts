@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
-import { messageOf } from '../../../shared/problem.ts';
 import { guideIsStale } from '../../../shared/texts/recorder-guide.ts';
+import * as logged from '../../../shared/texts/recorder-log.ts';
 import type { Core } from '../core.ts';
 import { redact } from '../redact.ts';
 import type { SourceRow } from '../store.ts';
@@ -75,8 +75,8 @@ export class Refresher {
       .refresh(source, abort.signal)
       .then(() => this.reportIfStale(source.id, urgency))
       .catch((error: unknown) => {
-        const cause = abort.signal.aborted ? 'something more urgent came up' : messageOf(error);
-        log.info(`Put off refreshing ${redact(source.location)}: ${cause}.`);
+        const location = redact(source.location);
+        log.info(abort.signal.aborted ? logged.gaveWay(location) : logged.cannotRefresh(location, error));
       })
       .finally(() => (this.running = undefined));
     this.running = { abort, forced: urgency === 'forced', done };

@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { readdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join, normalize } from 'node:path';
 import { ProblemError, problemOf } from '../../../shared/problem.ts';
-import { formatBytes } from '../../../shared/text.ts';
 import * as texts from '../../../shared/texts/recorder-guide.ts';
+import * as logged from '../../../shared/texts/recorder-log.ts';
 import { expandTilde } from '../../platform/home.ts';
 import { startChild } from '../child.ts';
 import type { Core } from '../core.ts';
@@ -112,7 +112,7 @@ export class Sources {
       if (!store.get('sources', source.id)) return;
       const problem = problemOf(error);
       store.update('sources', source.id, { triedAt: Date.now(), problem });
-      context.log.warn(`Kept the old data of ${redact(source.location)}: ${problem.title.en}`);
+      context.log.warn(logged.keptOldData(redact(source.location), problem.title));
       this.core.changed('guide');
     }
   }
@@ -152,11 +152,9 @@ export class Sources {
         if (!adding && !this.find(spec)) throw new Error('The source was removed meanwhile.');
         return this.install(spec, file, result.report, began);
       });
-      const { loaded, duplicates, skipped } = result.report;
-      context.log.info(
-        `Loaded ${redact(location)}: ${loaded} entries, ${duplicates} duplicates, ${skipped} skipped, ` +
-          `in ${Date.now() - began} ms and ${formatBytes(result.peakBytes)}.`,
-      );
+      const { report, peakBytes } = result;
+      context.log.info(logged.loaded(redact(location), report, Date.now() - began, peakBytes));
+      if (report.garbled) context.log.warn(logged.garbled(redact(location), report.garbled));
       this.core.changed('guide');
       return source;
     } finally {

@@ -1,5 +1,6 @@
-import { messageOf, type Problem } from '../../../shared/problem.ts';
+import { type Problem } from '../../../shared/problem.ts';
 import type { Settings } from '../../../shared/settings/index.ts';
+import * as logged from '../../../shared/texts/recorder-log.ts';
 import type { Core } from '../core.ts';
 import type { Store } from '../store.ts';
 import type { Ask } from './asker.ts';
@@ -84,7 +85,7 @@ export class Listeners {
       this.running.set(way, { setUp, abort });
       const apply = async (): Promise<void> =>
         setUp ? way.run(this.core, this.ask, settings.current, abort.signal) : this.core.store.forgetNotes(way.session);
-      apply().catch((error: unknown) => log.error(`Cannot listen for requests: ${messageOf(error)}`));
+      apply().catch((error: unknown) => log.error(logged.cannotListen(error)));
     }
   }
 

@@ -12,6 +12,8 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../../shared/problem.ts';
+import { type Text, verbatim } from '../../../shared/text.ts';
+import * as logged from '../../../shared/texts/recorder-log.ts';
 import * as texts from '../../../shared/texts/recorder.ts';
 import type { Core } from '../core.ts';
 import { MINUTE, SECOND } from '../time.ts';
@@ -95,10 +97,15 @@ export class RequestFile {
         this.look();
         this.lastError = '';
       } catch (error) {
-        if (messageOf(error) !== this.lastError) this.core.context.log.warn(`${REQUESTS}: ${messageOf(error)}`);
+        if (messageOf(error) !== this.lastError) this.report(verbatim(messageOf(error)));
         this.lastError = messageOf(error);
       }
     }, delay);
+  }
+
+  private report(cause: Text): void {
+    this.core.context.log.warn(logged.cannotRead(REQUESTS, cause));
+    this.core.notify('problem', 'request-file', texts.requestsUnreadTitle, cause);
   }
 
   private watchFolder(): void {
@@ -121,7 +128,7 @@ export class RequestFile {
     const replaced = named !== undefined && named !== device;
     const known = saved?.device === device && saved.folder === folder;
     if (known && replaced && store.note(CLAIMED)) {
-      context.log.info(`${named} now answers ${REQUESTS}.`);
+      context.log.info(texts.recorderMoved(named));
       this.core.notify('normal', 'request-file', texts.recorderMovedTitle, texts.recorderMoved(named));
       return context.settings.update({ 'recorder.takeRequests': false });
     }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, type Problem, ProblemError } from '../../../shared/problem.ts';
+import { messageOf, type Problem, ProblemError, problemOf } from '../../../shared/problem.ts';
+import * as logged from '../../../shared/texts/recorder-log.ts';
 import * as texts from '../../../shared/texts/recorder-timelines.ts';
 import type { Core } from '../core.ts';
 import { HttpError, request, under, within } from '../http.ts';
@@ -62,7 +63,7 @@ function callerOf({ store, context }: Core, service: Service, signal: AbortSigna
     // Measured on the server's clock, in case ours is wrong.
     const wait = (lifts ?? NaN) - (Date.parse(response.headers.get('date') ?? '') || Date.now());
     store.setNote(note, Date.now() + (Number.isNaN(wait) ? MINUTE : Math.max(wait, SECOND)));
-    context.log.info(`Waiting for ${service.name}'s rate limit.`);
+    context.log.info(logged.rateLimited(service.name));
   };
   return async (path, post) => {
     for (;;) {
@@ -114,7 +115,7 @@ export async function followTimeline(core: Core, ask: Ask, service: Service, sig
       });
       if (!answer) continue;
       await timeline.reply?.(post, answer).catch((error: unknown) => {
-        context.log.warn(`Cannot reply on ${service.name}: ${messageOf(error)}`);
+        context.log.warn(logged.cannotReply(service.name, error));
       });
     }
   }
@@ -141,7 +142,7 @@ export async function followTimeline(core: Core, ask: Ask, service: Service, sig
       if (signal.aborted) return;
       const problem = problemFrom(error, service.name, ++failures);
       if (failures === 1 || (problem && problem.code !== told))
-        context.log.warn(`Cannot read ${service.name}: ${messageOf(error)}`);
+        context.log.warn(logged.cannotRead(service.name, problemOf(error).title));
       if (problem) report(problem);
     }
     const usual = context.settings.current['recorder.pollSeconds'] * SECOND;

@@ -1,4 +1,5 @@
 import type { Text } from '../../../shared/text.ts';
+import * as logged from '../../../shared/texts/recorder-log.ts';
 import * as texts from '../../../shared/texts/recorder.ts';
 import type { Core } from '../core.ts';
 import type { ReservationRow } from '../store.ts';
@@ -39,7 +40,7 @@ export class Alerts {
     // A warning can come or go with a disk, which nothing else would tell the window.
     if (fresh.length > 0 || standing.length !== this.told.size) this.core.changed('reservations');
     this.told = new Set(standing.map(keyOf));
-    for (const { row, body } of fresh) context.log.warn(`"${row.title}": ${body.en}`);
+    for (const { row, body } of fresh) context.log.warn(logged.about(row.title, body));
     const lost = store.untold().map((row): Alert => {
       store.update('reservations', row.id, { untold: undefined });
       return { kind: 'lost', row, title: texts.outcomeTitle(row.state, row.title), body: row.reason! };

@@ -1,6 +1,7 @@
 import type { Booking, Undo } from '../../../shared/control/recorder.ts';
 import { ProblemError } from '../../../shared/problem.ts';
 import type { Text } from '../../../shared/text.ts';
+import * as logged from '../../../shared/texts/recorder-log.ts';
 import * as texts from '../../../shared/texts/recorder.ts';
 import type { Core } from '../core.ts';
 import { fold } from '../guide/fold.ts';
@@ -72,7 +73,7 @@ export class Bookings {
         heldBy: undefined,
         heldTuner: row.state === 'waiting',
       });
-      context.log.info(`Cancelled "${row.title}".`);
+      context.log.info(logged.cancelled(row.title));
       this.afterChanging();
       return cancelled;
     });
@@ -97,7 +98,7 @@ export class Bookings {
     if (row.file || row.parts || slotOf(row).stop <= Date.now()) throw new ProblemError(texts.tooLateToUndo(row.title));
     // As `waiting` it has its old right to a tuner, ahead of a later booking that has taken it meanwhile.
     this.core.store.update('reservations', row.id, { state: row.heldTuner ? 'waiting' : 'conflict' });
-    this.core.context.log.info(`Booked "${row.title}" again.`);
+    this.core.context.log.info(logged.bookedAgain(row.title));
   }
 
   /** An episode that is no longer booked may have a rerun, and each rule's list of skips changes. */

@@ -1,3 +1,4 @@
+import * as logged from '../../../shared/texts/recorder-log.ts';
 import { reasons } from '../../../shared/texts/recorder.ts';
 import type { Core } from '../core.ts';
 import { fold, nameOf, withoutMarks, wordsOf } from '../guide/fold.ts';
@@ -83,7 +84,7 @@ function move({ store, context }: Core, row: ReservationRow, found: Listing, pie
   // What was cancelled on air keeps the time at which it was recorded.
   if (!isOpen(row) && (row.file || row.parts))
     return void store.update('reservations', row.id, { airing: airingOf(found) });
-  if (isOpen(row) && found.start !== row.start) context.log.info(`"${row.title}" moved to ${iso(found.start)}.`);
+  if (isOpen(row) && found.start !== row.start) context.log.info(logged.moved(row.title, iso(found.start)));
   const stop = found.openEnded ? Math.max(found.stop, row.stop) : found.stop;
   const reason = row.state === 'conflict' ? row.reason : undefined;
   store.update('reservations', row.id, { ...bookedFields(found, pieces), stop, reason });

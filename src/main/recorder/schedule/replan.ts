@@ -1,3 +1,4 @@
+import * as logged from '../../../shared/texts/recorder-log.ts';
 import * as texts from '../../../shared/texts/recorder.ts';
 import type { Core } from '../core.ts';
 import { isOpen, type ReservationRow, type SourceRow } from '../store.ts';
@@ -30,7 +31,7 @@ function expire(core: Core, row: ReservationRow): ReservationRow {
   const missed = row.state === 'conflict' ? texts.tunersHeld(row.heldBy) : texts.reasons.notRunning;
   const state = row.failure ? 'failed' : 'missed';
   const reason = row.failure ?? missed;
-  core.context.log.warn(`Did not record "${row.title}": ${reason.en}`);
+  core.context.log.warn(logged.notRecorded(row.title, reason));
   core.rulesAreDue(); // The episode may have a rerun.
   return core.store.update('reservations', row.id, { state, reason, untold: true });
 }

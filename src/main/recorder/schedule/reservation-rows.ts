@@ -1,3 +1,4 @@
+import * as logged from '../../../shared/texts/recorder-log.ts';
 import { reasons } from '../../../shared/texts/recorder.ts';
 import type { Core } from '../core.ts';
 import { fold } from '../guide/fold.ts';
@@ -35,6 +36,6 @@ export function insertReservation(
   fields: BookedFields & Pick<ReservationRow, 'rule' | 'wasCancelled'>,
 ): ReservationRow {
   const shift = guide.shiftOf(fields);
-  context.log.info(`Booked "${fields.title}" on ${fields.channel.names[0]} at ${iso(fields.start + shift)}.`);
+  context.log.info(logged.booked(fields.title, fields.channel.names[0]!, iso(fields.start + shift)));
   return store.insert('reservations', { ...fields, state: 'conflict', reason: reasons.noTuner, shift });
 }

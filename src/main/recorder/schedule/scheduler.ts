@@ -1,4 +1,4 @@
-import { messageOf } from '../../../shared/problem.ts';
+import * as logged from '../../../shared/texts/recorder-log.ts';
 import { HEAD_START } from '../capture/job.ts';
 import { KeepAwake } from '../capture/keep-awake.ts';
 import { Recordings } from '../capture/recordings.ts';
@@ -51,7 +51,7 @@ export class Scheduler {
     try {
       wakeAt = this.act(now);
     } catch (error) {
-      this.core.context.log.error(`The scheduler will try again: ${messageOf(error)}`);
+      this.core.context.log.error(logged.schedulerFailed(error));
     }
     this.sleep(now, wakeAt);
   }
