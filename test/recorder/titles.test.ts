@@ -16,9 +16,9 @@ test('an exact title comes first, and once it is booked no other show is taken i
   await rig.guide(hourly(thomas, 'Friends Reunited', 'New: Friends', 'FRIENDS', 'Friends #2', 'Girlfriends'));
   expect(await rig.titles('Friends')).toEqual([
     'FRIENDS',
+    'New: Friends',
     thomas.title,
     'Friends Reunited',
-    'New: Friends',
     'Friends #2',
   ]);
   expect(await wouldBook(rig, 'record every Friends')).toEqual(['New: Friends', 'FRIENDS', 'Friends #2']);

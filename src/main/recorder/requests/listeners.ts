@@ -1,4 +1,4 @@
-import { type Problem } from '../../../shared/problem.ts';
+import type { Problem } from '../../../shared/problem.ts';
 import type { Settings } from '../../../shared/settings/index.ts';
 import * as logged from '../../../shared/texts/recorder-log.ts';
 import type { Core } from '../core.ts';

@@ -14,6 +14,8 @@ import { type Reading, readingsOf } from '../requests/phrase.ts';
 import { take } from '../take.ts';
 import { narrowingOf } from './narrowing.ts';
 
+/** British guides put "New:" before the title of each first showing. */
+const PREMIERE = 'new';
 const MAX_WORDS = 40;
 const TITLES_TRIED = 100;
 const LOOSE_TRIED = 2000;
@@ -21,7 +23,7 @@ const NEAR_TRIED = 1000;
 const LEAST_LIKENESS = 0.4;
 
 /**
- * - `exact`: the words are its title.
+ * - `exact`: the words are its title, but for a "New:" before it.
  * - `title`: its title holds them whole and in order.
  * - `mention`: its description holds them together, or they name the show and then something in its description.
  * - `loose`: they are merely all there. That is listed by a search, and never booked.
@@ -81,12 +83,18 @@ export class Finder {
     const objection = narrowingOf(this.guide, reading, 'descriptions too');
     const wanted = (listing: Listing): boolean => !objection(listing);
     for (const listing of this.find(reading, { name })) if (wanted(listing)) yield { listing, fit: 'exact' };
+    const isPremiere = (listing: Listing): boolean =>
+      isTitled(listing, PREMIERE + name) && isTitledAfterLabel(listing, name);
+    const premieres = hasJapanese(name) ? [] : this.find(reading, { name: PREMIERE + name });
+    for (const listing of premieres) if (isPremiere(listing) && wanted(listing)) yield { listing, fit: 'exact' };
+    const isExact = (listing: Listing): boolean =>
+      isTitled(listing, name) || (!hasJapanese(name) && isPremiere(listing));
     // With one word, the scores alone put titles first, and one pass will do.
     const passes = words.length > 1 ? (['titles first', undefined] as const) : [undefined];
     for (const within of passes) {
       for (const listing of this.find(reading, { within })) {
         const inTitle = titleHoldsInOrder(listing, words);
-        if ((passes.length > 1 && inTitle !== Boolean(within)) || isTitled(listing, name) || !wanted(listing)) continue;
+        if ((passes.length > 1 && inTitle !== Boolean(within)) || isExact(listing) || !wanted(listing)) continue;
         yield {
           listing,
           fit: inTitle ? 'title' : words.length === 1 || mentions(listing, words) ? 'mention' : 'loose',
