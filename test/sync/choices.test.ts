@@ -102,14 +102,15 @@ describe('a left-out folder', () => {
     expect(Object.keys(b.files)).toEqual(['Photos/Negatives/1', 'Photos/Raw/other', 'Photos/small']);
   });
 
-  it('is no dustbin: what is moved into it stays on the other computers', async () => {
-    const { a, b } = await computers({ ...PHOTOS, report: 'text', 'd/f': 'x', deleted: 'x' });
+  it('is no dustbin: what is moved into it, or to an ignored name, stays on the other computers', async () => {
+    const { a, b } = await computers({ ...PHOTOS, report: 'text', 'd/f': 'x', 'e/draft': 'y', deleted: 'x' });
     await a.ok('config', 'set', 'sync.exclude', 'Photos');
     a.mv('report', 'Photos/Raw/report');
     a.mv('d', 'Photos/d');
+    a.mv('e/draft', 'e/draft.part');
     a.rm('deleted');
     await syncAll(a, b);
-    expect(b.files).toEqual({ ...PHOTOS, report: 'text', 'd/f': 'x' });
+    expect(b.files).toEqual({ ...PHOTOS, report: 'text', 'd/f': 'x', 'e/draft': 'y' });
   });
 });
 

@@ -19,7 +19,13 @@ machine=$({ uname -n && id -u && readlink /proc/self/ns/pid; } 2>/dev/null | tr 
 identify_process $$
 me=owner.$machine.$$.$started
 
-is_older_than() { [ -n "$(find "$2" -prune -mmin "+$1" 2>/dev/null)" ]; }
+# is_older_than SECONDS FILE. After the clock was set back, the wait starts again.
+is_older_than() {
+  changed=$(field_of "$mtime_field" "$2" 2>/dev/null) || return
+  age=$(($(date +%s) - changed))
+  [ $age -gt -5 ] || touch -c "$2"
+  [ $age -ge "$1" ]
+}
 
 # is_gone ./OWNER
 is_gone() {
@@ -30,7 +36,7 @@ is_gone() {
       ! identify_process "${process%.*}" || [ "$started" != "${process#*.}" ]
       ;;
     # We cannot see processes of another machine that mounts the same disk.
-    *) is_older_than 10 "$1" ;;
+    *) is_older_than 600 "$1" ;;
   esac
 }
 
@@ -51,10 +57,7 @@ foreign_rsync_runs() { list_commands | grep 'rsync --serve[r]' | grep -qv 'suffi
 is_stale() {
   set -- ./owner.*
   if [ ! -e "$1" ]; then
-    age=$(($(date +%s) - $(field_of "$mtime_field" .)))
-    # After the clock was set back, the two minutes start again.
-    [ $age -gt -5 ] || touch .
-    [ $age -ge 120 ] && ! foreign_rsync_runs
+    is_older_than 120 . && ! foreign_rsync_runs
     return
   fi
   for owner; do is_gone "$owner" || return; done

@@ -11,6 +11,8 @@ import { hashAnySize } from './hashing.ts';
 export type Frozen = Pick<Entry, 'size' | 'mtime' | 'hash'>;
 
 const WAL_HEADER_BYTES = 32;
+/** A rollback journal's mark is written last, over zeros. */
+const JOURNAL_STARTS = ['\xd9\xd5\x05\xf9', '\0\0\0\0'];
 
 function startOf(file: string, bytes: number): string | undefined {
   try {
@@ -29,10 +31,8 @@ function startOf(file: string, bytes: number): string | undefined {
 /** A database is empty until its first transaction ends. */
 export function isDatabase(file: string): boolean {
   const start = startOf(file, 16);
-  return (
-    start === 'SQLite format 3\0' ||
-    (start === '' && /^(\0{8}|\xd9\xd5\x05\xf9)/.test(startOf(`${file}-journal`, 8) ?? ''))
-  );
+  if (start !== '') return start === 'SQLite format 3\0';
+  return JOURNAL_STARTS.includes(startOf(`${file}-journal`, 4) ?? '');
 }
 
 /** Reads the bytes from `start` up to `end`, writes them to the same place in `target`, and returns their hash. */

@@ -185,7 +185,10 @@ function planJournal(item: Item, policy: Policy): Step | undefined {
   const { base } = item;
   if (!base) return undefined;
   const copies = (['server', 'local'] as const).filter(
-    (side) => item[side] === base[side] && (side === 'server' || base.server.author !== policy.device),
+    (side) =>
+      item[side]?.size === base[side].size &&
+      item[side].mtime === base[side].mtime &&
+      (side === 'server' || base.server.author !== policy.device),
   );
   return copies[0] ? { do: 'remove', on: copies[0], guarded: false } : { do: 'forget' };
 }

@@ -17,5 +17,5 @@ export function pathInGit(item: Item): string | undefined {
 
 /** git takes every file there for a branch or tag, and fails on a name that it would not allow. */
 export function isRef(item: Item): boolean {
-  return pathInGit(item)?.startsWith('refs/') ?? false;
+  return /^(logs\/)?refs\//.test(pathInGit(item) ?? '');
 }

@@ -53,8 +53,8 @@ export class DeletionGate {
       return step && this.stops(item, step) ? { item, step } : [];
     });
     const untraced = sweep.filter(({ item }) => !item.local && item.base && !this.traced.has(item.base));
-    const left = untraced.flatMap(({ item, step }) => (step.do === 'leave' ? item : []));
-    if (left.length > 0 || (untraced.length > 0 && tree.hidesChosen.size > 0)) {
+    if (untraced.length > 0) {
+      const left = untraced.flatMap(({ item, step }) => (step.do === 'leave' ? item : []));
       this.tracing = this.trace(
         untraced.map(({ item }) => item),
         left,

@@ -11,9 +11,11 @@ import type { Context } from './context.ts';
 // A name that vanished here was not always deleted. These find where it went, where the inode alone cannot tell.
 
 const COMPARED = { bytes: 256 * 1024, files: 50 };
+/** How network disks delete a file that is open. */
+const DELETED_BUT_OPEN = /^\.(?:nfs|fuse_hidden)/;
 const MARGIN_MS = 60_000;
 
-/** Those of `vanished` that now lie in a place which the user chose not to sync. */
+/** Those of `vanished` that now lie in a place which the user chose not to sync, or under a name that is litter. */
 export async function movedOutOfSight(
   { root, tree }: Context,
   { rules }: Observing,
@@ -35,7 +37,11 @@ export async function movedOutOfSight(
     for (const entry of readdirSync(folder, { withFileTypes: true })) {
       const inner = childPath(path, entry.name);
       const reason = isInside ? 'pattern' : rules.reasonToIgnore(composed(inner), entry.isDirectory());
-      if (reason !== 'pattern' && reason !== 'left-out') continue;
+      if (
+        !reason ||
+        (reason !== 'pattern' && reason !== 'left-out' && (entry.isDirectory() || DELETED_BUT_OPEN.test(entry.name)))
+      )
+        continue;
       const stats = hasChanged ? statOf(`${folder}/${entry.name}`) : undefined;
       const item = stats && sought.get(stats.ino);
       if (item && item.base?.local.born === stats.birthtimeMs) found.push(item);
@@ -43,7 +49,9 @@ export async function movedOutOfSight(
     }
     await breathe();
   };
-  for (const folder of tree.hidesChosen) await search(folder.pathOn('local'), false).catch(() => {});
+  const parents = vanished.flatMap(({ parent }) => (parent && tree.hidesIgnored.has(parent) ? parent : []));
+  for (const folder of new Set([...tree.hidesChosen, ...parents]))
+    await search(folder.pathOn('local'), false).catch(() => {});
   return found;
 }
 
