@@ -31,10 +31,10 @@ describe('what a program writes to a file that has been replaced', () => {
     expect((await a.json('status')).conflicts).toEqual(['log']);
   });
 
-  it('or removed is kept too, and emptying the history waits for the program', async () => {
-    const { a, b } = await computers({ log: 'one' });
+  it.each(['a', 'server'] as const)('or removed on %s is kept, also past emptying the history', async (where) => {
+    const { a, b, server } = await computers({ log: 'one' });
     const descriptor = fs.openSync(b.path('log'), 'a');
-    a.rm('log');
+    ({ a, server })[where].rm('log');
     await syncAll(a, b);
     await b.ok('history', '--empty');
     fs.writeSync(descriptor, ' and two');

@@ -94,6 +94,15 @@ export class LocalRoot {
     }
   }
 
+  hasGrown(item: Item, entry: Entry): boolean {
+    try {
+      const stats = statOf(this.fileOf(item));
+      return stats?.ino === entry.inode && stats.size > entry.size;
+    } catch {
+      return false;
+    }
+  }
+
   /** Whether this very spelling is gone, even if the disk would take another for it. */
   lacks(item: Item): boolean {
     if (this.shows(item, undefined)) return true;

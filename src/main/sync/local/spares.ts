@@ -5,6 +5,7 @@ import type { Entry } from '../plan/tree.ts';
 import { statOf } from './disk.ts';
 import { hashAnySize } from './hashing.ts';
 import { openAmong } from './open-files.ts';
+import { addName } from './renaming.ts';
 
 /** A program of another user, which we cannot see, gets this long; within these limits. */
 const UNSEEN_HOLDER = { ms: 3600_000, files: 1000, bytes: 256 * 1024 * 1024 };
@@ -108,7 +109,10 @@ export class Spares {
     const doubtful = withDue.filter(({ spare, isDue }) => isDue || !this.verified.has(spare));
     const open = await openAmong(doubtful.map(({ file }) => file));
     for (const { spare, file, isDue } of doubtful) {
-      if (open.has(file)) continue;
+      if (open.has(file)) {
+        this.takeOutOfHistorysReach(spare, file);
+        continue;
+      }
       const { expected } = spare;
       // A write through a memory map need not show in the file's times.
       const hash = expected?.hash && (await hashAnySize(file, expected).catch(() => undefined));
@@ -120,6 +124,11 @@ export class Spares {
       else this.verified.add(spare);
     }
     this.rewriteLedger();
+  }
+
+  /** History may be thinned or emptied while a program still has the file open. */
+  private takeOutOfHistorysReach(spare: Spare, file: string): void {
+    if (spare.keptAs && statOf(file) && addName(file, this.fileOf(spare))) spare.keptAs = undefined;
   }
 
   private rewriteLedger(): void {

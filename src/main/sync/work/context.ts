@@ -26,8 +26,6 @@ export interface Task<S extends Step = Step> {
   problem?: Problem;
   /** What a large file takes on its disk, which is less than its size if it has holes. */
   bytesOnDisk?: number;
-  /** Set by the job if the file grew while it was being sent. */
-  isGrowing?: boolean;
 }
 
 export type Happening = Omit<Activity, 'time'>;

@@ -277,7 +277,7 @@ export class Scheduler {
         await spareOpenDatabases(this.context, tasks);
         const [going, step] = [tasks.filter(({ problem }) => !problem), tasks[0]?.step];
         if (going.length > 0) await (step?.do === 'copy' ? this.context.room.admit(step.on, going, work) : work(going));
-        if (!control.cancel.aborted) tasks.forEach((task, index) => this.judge(task, before[index] ?? []));
+        if (!control.cancel.aborted) tasks.forEach((task, index) => this.judge(lane, task, before[index] ?? []));
         if (lane === LANES.uploadFrozen) for (const { item } of tasks) this.noteFrozen(item);
         this.mayHaveLeftovers ||=
           Boolean(lane.pacedBy) && (control.cancel.aborted || tasks.some(({ problem }) => problem));
@@ -302,13 +302,19 @@ export class Scheduler {
     if (item.churn) item.churn = { ...item.churn, first: performance.now() };
   }
 
+  private hasOutgrownUpload({ item, step, local, server, problem }: Task): boolean {
+    if (step.do !== 'copy' || step.on !== 'server' || item.server !== server || local?.kind !== 'file') return false;
+    return (!problem || problem.code === 'keeps-changing') && this.context.root.hasGrown(item, local);
+  }
+
   /** A job that changed nothing and named no problem would otherwise be repeated without end. */
-  private judge(task: Task, before: unknown[]): void {
+  private judge(lane: Lane, task: Task, before: unknown[]): void {
     const { item, problem } = task;
-    if (task.isGrowing && !this.restless.has(item)) this.restless.set(item, item.churn?.first ?? performance.now());
-    // A growing file is no trouble: a frozen copy of it goes out when its time has come.
-    if (task.isGrowing) this.agenda.failures.delete(item);
-    else if (problem) this.fail(item, problem);
+    if (lane !== LANES.uploadFrozen && this.hasOutgrownUpload(task)) {
+      // That is no trouble: a frozen copy of it goes out when its time has come.
+      if (!this.restless.has(item)) this.restless.set(item, item.churn?.first ?? performance.now());
+      this.agenda.failures.delete(item);
+    } else if (problem) this.fail(item, problem);
     else if (progressOf(task).some((value, index) => value !== before[index])) this.agenda.failures.delete(item);
     else {
       this.fail(item, texts.stuck(item.path));

@@ -3,7 +3,6 @@ import { noRoom } from '../../../shared/texts/sync-safety.ts';
 import * as texts from '../../../shared/texts/sync.ts';
 import { here } from '../../server/quote.ts';
 import type { RsyncResult } from '../../server/rsync.ts';
-import { statOf } from '../local/disk.ts';
 import { inStaging } from '../remote/commit-script.ts';
 import { forEachInSlices } from '../time-slices.ts';
 import { type Context, describeTransfer, flushingMeanwhile, type Job, type StepOf, transferTraits } from './context.ts';
@@ -106,8 +105,6 @@ async function judgeStaged(
     (isUnchanged && isStaged && !isPointless ? intact : spoilt).push(upload);
     if (!isUnchanged) {
       context.scanner.doubt(item);
-      const now = item.local?.kind === 'file' ? statOf(context.root.fileOf(item)) : undefined;
-      task.isGrowing = now?.ino === entry.inode && now.size > entry.size;
       if (isLarge(entry)) task.problem = texts.keepsChanging(item.path);
     } else if (!isStaged && (entry.kind !== 'folder' || outcome === 'failed'))
       task.problem ??= texts.transferFailed(item.path, 'server', errors);
