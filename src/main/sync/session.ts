@@ -9,7 +9,6 @@ import { lineageOf, type Server } from '../server/server.ts';
 import { Throttle } from '../server/throttle.ts';
 import { giveUpHistory } from './history/tidy.ts';
 import { OwnServer } from './own-server.ts';
-import { restlessWait } from './plan/patience.ts';
 import type { Item, Side } from './plan/tree.ts';
 import { recover } from './recovery.ts';
 import { RecordApplier } from './remote/apply-record.ts';
@@ -30,8 +29,6 @@ const LOCK_SHOWN_AFTER_MS = 5000;
 const LOCK_GIVEN_UP_AFTER_MS = 30_000;
 /** A backup that is being put back is left to finish, for up to a minute. */
 const RESTORE = { quietMs: 2000, longestMs: 60_000 };
-/** A command does not wait longer than this for a file that keeps growing. */
-const RESTLESS_WAIT_MS = 15_000;
 
 export interface SessionListener {
   reporter: Reporter;
@@ -192,13 +189,10 @@ export class Session {
 
   /** Resolves once nothing in `scope` is under way. Rejects if the link is lost, or the lock stays held. */
   async settle(scope: (item: Item) => boolean): Promise<void> {
-    const askedAt = performance.now();
-    const isAwaited = (item: Item): boolean => {
-      const since = this.scheduler.restless.get(item) ?? (item.local?.journal ? item.churn?.first : undefined);
-      if (since === undefined || !item.local || this.scheduler.agenda.busy.has(item)) return true;
-      const hasRested = performance.now() - (item.churn?.last ?? 0) > 500 || item.churn?.count === 0;
-      return hasRested || (since < askedAt && since + restlessWait(item.local) < askedAt + RESTLESS_WAIT_MS);
-    };
+    const { restless, agenda } = this.scheduler;
+    const isAwaited = (item: Item): boolean => agenda.busy.has(item) || restless.isAwaited(item);
+    restless.hurry();
+    for (const item of restless.keys()) this.replica.tree.unplanned.add(item);
     const isSettled = (): boolean =>
       this.isPlanned &&
       !this.replica.scanner.hasUnsure &&

@@ -5,7 +5,6 @@ import { type Churn, type Entry, type Item, opposite } from './tree.ts';
 const ONE_WRITE_BYTES = 64 * 1024;
 const SAME_BURST_MS = 250;
 const LONGEST_WAIT_MS = 10_000;
-const RESTLESS_BYTES_PER_MS = 1000;
 /** Long enough for an editor to put a new file in place, or for the other half of a rename to show. */
 const DELETE_WAIT_MS = 1000;
 
@@ -21,11 +20,11 @@ export function nextChurn(
     before.inode === now.inode &&
     now.size > before.size &&
     before.size > 0;
-  if (!churn || at - churn.last > (churn.growing || now?.journal ? 1000 : SAME_BURST_MS))
+  if (!churn || at - churn.last > (churn.growing ? 1000 : SAME_BURST_MS))
     return { first: at, last: at, count: 0, growing: false };
   // Emptying a file and filling it again is one save, not two.
   const count = before?.size === 0 ? churn.count : churn.count + 1;
-  const first = at - churn.first > (now?.journal ? restlessWait(now) : LONGEST_WAIT_MS) + 1000 ? at : churn.first;
+  const first = at - churn.first > LONGEST_WAIT_MS + 1000 ? at : churn.first;
   return { first, last: at, count, growing: grew };
 }
 
@@ -37,11 +36,6 @@ export function isStale(churn: Churn | undefined, now: number): boolean {
 /** As when a backup is being put back, which shows only once the restore has reached the folder's seal. */
 export function isOlderVersion(entry: Entry, agreed: Entry | undefined): boolean {
   return entry.kind === 'file' && agreed?.kind === 'file' && entry.mtime < agreed.mtime - 2000;
-}
-
-/** How long a file that never rests goes unsent. Each copy of it costs a read, and a version in history. */
-export function restlessWait({ size }: Entry): number {
-  return Math.max(LONGEST_WAIT_MS, size / RESTLESS_BYTES_PER_MS);
 }
 
 /** Such a file is about to be renamed over the real one. */
@@ -57,7 +51,7 @@ function quietNeeded(item: Item, entry: Entry, churn: Churn): number {
   if (lost > 0 && (entry.size === 0 || (lost > ONE_WRITE_BYTES && lost > entry.size))) return 2000;
   // Times in whole seconds come from a disk whose clock ticks that slowly.
   if (entry.size > ONE_WRITE_BYTES && entry.ctime % 1000 === 0) return 2000;
-  if (churn.growing || entry.journal || (sizeBefore === undefined && looksTemporary(item))) return 1000;
+  if (churn.growing || (sizeBefore === undefined && looksTemporary(item))) return 1000;
   if (entry.size === 0) return 500;
   const backoff = churn.count === 0 ? 0 : Math.min(10 * 2 ** churn.count, SAME_BURST_MS);
   return Math.max(backoff, entry.size > ONE_WRITE_BYTES ? 100 : sizeBefore === undefined ? 10 : 0);
@@ -77,6 +71,6 @@ export function readyAt(item: Item, step: Step, lastDelete: number): number {
   const afterRestore = entry === item.local && isOlderVersion(entry, item.base?.local) ? afterDelete(item) : 0;
   const quiet = churn.last + quietNeeded(item, entry, churn);
   // A file that never rests, such as a log, still goes out now and then. An emptied one does not.
-  const patience = entry.journal ? restlessWait(entry) : churn.growing ? LONGEST_WAIT_MS : 3000;
+  const patience = churn.growing ? LONGEST_WAIT_MS : 3000;
   return Math.max(afterRestore, entry.size === 0 ? quiet : Math.min(quiet, churn.first + patience));
 }

@@ -3,7 +3,7 @@ import { journalOnServer } from '../../../shared/texts/sync-safety.ts';
 import * as texts from '../../../shared/texts/sync.ts';
 import { IGNORE_FILE } from '../plan/ignore-rules.ts';
 import { Moves } from '../plan/moves.ts';
-import { isStale, readyAt, restlessWait } from '../plan/patience.ts';
+import { isStale, readyAt } from '../plan/patience.ts';
 import { plan, type Policy, type Step } from '../plan/planner.ts';
 import { type Item, type Side } from '../plan/tree.ts';
 import { forEachInSlices } from '../time-slices.ts';
@@ -13,6 +13,7 @@ import { DeletionGate, type GateHost } from './deletion-gate.ts';
 import { isLarge, readLocal } from './identify.ts';
 import { BatchBudget, type Lane, laneFor, LANES } from './lanes.ts';
 import { spareOpenDatabases } from './open-databases.ts';
+import { Restless } from './restless.ts';
 
 const FEW_BLOCKED = 200;
 
@@ -38,8 +39,7 @@ export class Scheduler {
   /** Items outside it are left as they are. */
   scope: (item: Item) => boolean = () => true;
   private readonly moves = new Moves();
-  /** Files that grow too steadily to be sent from where they lie, and since when each has gone unsent. */
-  readonly restless = new Map<Item, number>();
+  readonly restless = new Restless();
   /** Whether a transfer has ended that may have left something to resume. */
   mayHaveLeftovers = true;
   private readonly gate: DeletionGate;
@@ -158,13 +158,12 @@ export class Scheduler {
       return step ? undefined : this.context.tree.prune(item);
     }
     agenda.pending.add(item);
-    const since = step.do === 'copy' && step.on === 'server' ? this.restless.get(item) : undefined;
-    const freezeAt = since !== undefined && item.local ? since + restlessWait(item.local) : Infinity;
-    const retryAt = agenda.failures.get(item)?.retryAt ?? 0;
-    // Sending it directly is worth another try only once it has come to rest.
-    const restsAt =
-      since === undefined ? readyAt(item, step, this.host.shared.lastDelete) : (item.churn?.last ?? 0) + 1000;
-    const startAt = Math.min(Math.max(restsAt, retryAt), freezeAt);
+    const isUpload = step.do === 'copy' && step.on === 'server';
+    if (!isUpload) this.restless.delete(item);
+    else if (item.local?.journal) this.restless.add(item);
+    const { restsAt = readyAt(item, step, this.host.shared.lastDelete), freezeAt = Infinity } =
+      this.restless.timesOf(item) ?? {};
+    const startAt = Math.min(Math.max(restsAt, agenda.failures.get(item)?.retryAt ?? 0), freezeAt);
     const isIdle = step.do === 'agree' || step.do === 'forget';
     const trustsServerAbsence =
       step.do === 'remove' ? step.guarded && step.on === 'local' : step.do === 'leave' && step.deletedOn === 'server';
@@ -278,7 +277,7 @@ export class Scheduler {
         const [going, step] = [tasks.filter(({ problem }) => !problem), tasks[0]?.step];
         if (going.length > 0) await (step?.do === 'copy' ? this.context.room.admit(step.on, going, work) : work(going));
         if (!control.cancel.aborted) tasks.forEach((task, index) => this.judge(lane, task, before[index] ?? []));
-        if (lane === LANES.uploadFrozen) for (const { item } of tasks) this.noteFrozen(item);
+        if (lane === LANES.uploadFrozen) for (const { item } of tasks) this.restless.noteFrozen(item);
         this.mayHaveLeftovers ||=
           Boolean(lane.pacedBy) && (control.cancel.aborted || tasks.some(({ problem }) => problem));
       } catch (error) {
@@ -297,11 +296,6 @@ export class Scheduler {
     this.jobs.set(job, run());
   }
 
-  private noteFrozen(item: Item): void {
-    if (this.restless.has(item)) this.restless.set(item, performance.now());
-    if (item.churn) item.churn = { ...item.churn, first: performance.now() };
-  }
-
   private hasOutgrownUpload({ item, step, local, server, problem }: Task): boolean {
     if (step.do !== 'copy' || step.on !== 'server' || item.server !== server || local?.kind !== 'file') return false;
     return (!problem || problem.code === 'keeps-changing') && this.context.root.hasGrown(item, local);
@@ -312,7 +306,7 @@ export class Scheduler {
     const { item, problem } = task;
     if (lane !== LANES.uploadFrozen && this.hasOutgrownUpload(task)) {
       // That is no trouble: a frozen copy of it goes out when its time has come.
-      if (!this.restless.has(item)) this.restless.set(item, item.churn?.first ?? performance.now());
+      this.restless.add(item);
       this.agenda.failures.delete(item);
     } else if (problem) this.fail(item, problem);
     else if (progressOf(task).some((value, index) => value !== before[index])) this.agenda.failures.delete(item);
