@@ -15,7 +15,7 @@ describe('the tray', () => {
     [{ sync: { ...sync, state: 'syncing', pending: 12 } }, 'syncing', 'Syncing 12 files'],
     [{ sync: { ...sync, state: 'paused' } }, 'paused', 'Paused'],
     [{ sync: { ...sync, state: 'offline', retryAt: '2027-03-01T12:00:30Z' } }, 'offline', 'Offline, retrying in 30 s'],
-    [{ sync: { ...sync, conflicts: [{}] } }, 'attention', 'Up to date'],
+    [{ sync: { ...sync, conflicts: [{}] } }, 'attention', '1 conflict to settle'],
     [{ sync: undefined, phase: 'starting' }, 'offline', 'Starting'],
     [{ sync: undefined, phase: 'stopped' }, 'offline', 'Not running'],
     [{ sync: undefined, phase: 'failed' }, 'attention', 'Stopped unexpectedly, restarting'],

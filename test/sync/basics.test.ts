@@ -202,7 +202,7 @@ describe('concurrent edits', () => {
       const copy = `notes (conflict from ${loserDevice} ${today()}).txt`;
       for (const side of [a, b, server]) expect(side.files).toEqual({ 'notes.txt': winner, [copy]: loser });
       for (const peer of [a, b])
-        expect((await peer.status()).conflicts).toEqual([{ path: 'notes.txt', copy, device: loserDevice }]);
+        expect((await peer.status()).conflicts).toMatchObject([{ path: 'notes.txt', copy, device: loserDevice }]);
     },
   );
 

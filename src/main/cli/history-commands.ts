@@ -1,7 +1,7 @@
-import { Argument, type Command } from 'commander';
+import type { Command } from 'commander';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { Control } from '../../shared/control/index.ts';
-import { ProblemError } from '../../shared/problem.ts';
+import { type Problem, ProblemError } from '../../shared/problem.ts';
 import { counted, formatBytes, text } from '../../shared/text.ts';
 import { badTime, notSetUp, outsideFolder } from '../../shared/texts/sync.ts';
 import { physicalPath } from '../platform/home.ts';
@@ -62,14 +62,17 @@ async function history(
       if (options.json) return printJson(removed);
       for (const { time, size, path, onlyHere } of removed) {
         const line = `${localTime(time)}  ${formatBytes(size).padStart(8)}  ${path}`;
-        print(onlyHere ? text(`${line} (only here)`, `${line}（この PC のみ）`) : line);
+        print(onlyHere ? text(`${line} (deleted only here)`, `${line}（ここだけで削除）`) : line);
       }
       return removed.length > 0 ? undefined : print(text('No removed files.', '削除済みのファイルはありません。'));
     }
     const versions = await engine.call('sync.history', { path: await syncedPath(engine, typed) });
     if (options.json) return printJson(versions);
-    for (const { time, size, device, version } of versions)
-      print(`${localTime(time)}  ${formatBytes(size).padStart(8)}  ${device}  ${version}`);
+    for (const { time, size, device, version, isRemoved } of versions) {
+      const rest = `${formatBytes(size).padStart(8)}  ${device}  ${version}`;
+      const [en, ja] = isRemoved ? ['removed ', '削除'] : ['replaced', '置換'];
+      print(text(`${en} ${localTime(time)}  ${rest}`, `${localTime(time)} に${ja}  ${rest}`));
+    }
     if (versions.length === 0) print(text('No earlier versions.', '以前のバージョンはありません。'));
   });
 }
@@ -83,8 +86,7 @@ async function restore(typed: string, { version, asOf }: { version?: string; asO
         ? text(restored.join(), restored.join())
         : text(counted(restored.length, 'file'), `${restored.length} 件のファイル`);
     print(text(`Restored ${what.en}.`, `${what.ja} を復元しました。`));
-    left.forEach(printProblem);
-    if (left.length > 0) process.exitCode = EXIT.itemsLeft;
+    reportLeft(left);
   });
 }
 
@@ -102,9 +104,41 @@ async function remove(typed: string[]): Promise<void> {
   });
 }
 
-async function settle(typed: string, keep: 'mine' | 'theirs' | 'both'): Promise<void> {
-  await withEngine(async (engine) => engine.call('sync.settle', { copy: await syncedPath(engine, typed), keep }));
-  print(text('Settled.', '競合を解決しました。'));
+const CHOICES = ['mine', 'theirs', 'both'] as const;
+
+function reportLeft(left: Problem[]): void {
+  left.forEach(printProblem);
+  if (left.length > 0) process.exitCode = EXIT.itemsLeft;
+}
+
+async function unsettle(engine: Control): Promise<void> {
+  const { reopened, left } = await engine.call('sync.unsettle', {});
+  print(text(`Reopened ${counted(reopened.length, 'conflict')}.`, `${reopened.length} 件の競合を未解決に戻しました。`));
+  reportLeft(left);
+}
+
+async function settle(
+  words: string[],
+  { force, undo }: { force?: boolean; undo?: boolean },
+  command: Command,
+): Promise<void> {
+  if (undo) return words.length > 0 ? command.error('--undo takes no PATH.') : withEngine(unsettle);
+  const keep = CHOICES.find((choice) => choice === words.at(-1));
+  if (!keep || words.length < 2) command.error('Give one or more PATHs, and then mine, theirs or both.');
+  await withEngine(async (engine) => {
+    const conflicts = await Promise.all(
+      words.slice(0, -1).map(async (typed) => ({ path: await syncedPath(engine, typed) })),
+    );
+    const { settled, left } = await engine.call('sync.settleMany', { conflicts, keep, force });
+    if (settled.length > 0)
+      print(
+        text(
+          `Settled ${counted(settled.length, 'conflict')}. \`syncbox settle --undo\` undoes it.`,
+          `${settled.length} 件の競合を解決しました。\`syncbox settle --undo\` で戻せます。`,
+        ),
+      );
+    reportLeft(left);
+  });
 }
 
 export function addHistoryCommands(program: Command): void {
@@ -124,8 +158,11 @@ export function addHistoryCommands(program: Command): void {
     .action(restore);
   program.command('remove <paths...>').description('remove files or folders everywhere, into history').action(remove);
   program
-    .command('settle <path>')
-    .description('settle a conflict; the version not kept goes into history')
-    .addArgument(new Argument('<keep>').choices(['mine', 'theirs', 'both']))
+    .command('settle [paths...]')
+    .usage('[options] <paths...> mine|theirs|both')
+    .description('settle conflicts; the version not kept goes into history')
+    .option('--force', 'also replace a file that was edited after its conflict arose')
+    .option('--undo', 'reopen the conflicts that were settled last')
+    .addHelpText('after', '\nA folder stands for all conflicts in it. `syncbox status` shows which version is which.')
     .action(settle);
 }

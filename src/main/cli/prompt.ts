@@ -20,8 +20,10 @@ export async function ask(words: Text): Promise<string> {
   return (await question(`${printable(translate(words))} `, process.stderr)).normalize('NFKC').trim();
 }
 
-export async function confirm(words: Text): Promise<boolean> {
-  return /^(y|yes|はい)$/i.test(await ask({ en: `${words.en} [y/N]`, ja: `${words.ja} [y/N]` }));
+export async function confirm(words: Text, byDefault = false): Promise<boolean> {
+  const choices = byDefault ? '[Y/n]' : '[y/N]';
+  const answer = await ask({ en: `${words.en} ${choices}`, ja: `${words.ja} ${choices}` });
+  return answer === '' ? byDefault : /^(y|yes|はい)$/i.test(answer);
 }
 
 /** Reads a secret without echo from a terminal, or else from all of stdin. */

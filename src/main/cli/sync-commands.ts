@@ -3,10 +3,12 @@ import type { Control } from '../../shared/control/index.ts';
 import type { SyncStatus, Transfer } from '../../shared/control/sync.ts';
 import type { Problem } from '../../shared/problem.ts';
 import { statusLine } from '../../shared/status.ts';
+import { describeSide, fileName } from '../../shared/sync-words.ts';
 import { counted, formatBytes, type Text, text } from '../../shared/text.ts';
+import { removeHint } from '../../shared/texts/sync-notices.ts';
 import { addHistoryCommands } from './history-commands.ts';
 import { addInitCommand } from './init-command.ts';
-import { EXIT, print, printJson, printProblem, translate } from './terminal.ts';
+import { EXIT, print, printJson, printProblem, remedyOf, translate } from './terminal.ts';
 import { withEngine } from './with-engine.ts';
 
 const PROGRESS_AFTER_MS = 1000;
@@ -39,8 +41,17 @@ async function withProgress<T>(engine: Control, work: () => Promise<T>): Promise
 }
 
 function printConflicts({ conflicts }: SyncStatus): void {
-  for (const { path, copy } of conflicts)
+  for (const { path, copy, sides } of conflicts) {
     print(text(`Conflict: ${path}; the other version is ${copy}`, `競合: ${path}（もう一方は ${copy}）`));
+    if (!sides) continue;
+    for (const side of ['file', 'copy'] as const) {
+      const edited = side === 'file' && sides.isEditedSince ? text(' · edited since', ' · 競合後に編集') : text('', '');
+      const name = side === 'file' ? path : copy;
+      print(
+        `  ${side === sides.mine ? 'mine:  ' : 'theirs:'} ${translate(describeSide(sides[side]))}${translate(edited)} · ${fileName(name)}`,
+      );
+    }
+  }
   if (conflicts.length > 0)
     print(
       text(
@@ -63,12 +74,16 @@ async function reportLeft(engine: Control, left: Problem[]): Promise<void> {
 }
 
 async function sync(engine: Control): Promise<void> {
-  engine.on('notice', ({ category, body }) => category === 'sync-keep' && print(body));
+  engine.on('notice', ({ category, body }) => {
+    if (category === 'sync-keep' || category === 'sync-moved-out') print(body);
+    if (category === 'sync-keep') print(removeHint);
+  });
   const { sent, received, left } = await withProgress(engine, () => engine.call('sync.now', {}));
+  const after = await engine.call('sync.status', {});
   if (sent + received > 0)
     print(text(`Sent ${counted(sent, 'change')}, received ${received}.`, `送信 ${sent} 件、受信 ${received} 件。`));
-  else if (left.length === 0) print(text('Up to date.', '最新の状態です。'));
-  printConflicts(await engine.call('sync.status', {}));
+  else if (left.length + after.conflicts.length === 0) print(text('Up to date.', '最新の状態です。'));
+  printConflicts(after);
   await reportLeft(engine, left);
 }
 
@@ -78,11 +93,11 @@ async function status({ json }: { json?: boolean }): Promise<void> {
     await noteShown(engine, found.problems);
     return found;
   });
-  const problems = current.problems.map(({ path, code, title, remedy }) => ({
+  const problems = current.problems.map(({ path, code, title, ...remedies }) => ({
     path,
     code,
     title: translate(title),
-    remedy: translate(remedy),
+    remedy: remedyOf(remedies),
   }));
   if (json)
     return printJson({
@@ -101,11 +116,11 @@ async function status({ json }: { json?: boolean }): Promise<void> {
 
 async function doctor({ json }: { json?: boolean }): Promise<void> {
   const found = await withEngine((engine) => engine.call('sync.doctor', {}));
-  const checks = found.map(({ name, ok, detail, remedy }) => ({
+  const checks = found.map(({ name, ok, detail, remedy, commandRemedy }) => ({
     name: translate(name),
     ok,
     detail: translate(detail),
-    remedy: remedy && translate(remedy),
+    remedy: remedy && remedyOf({ remedy, commandRemedy }),
   }));
   if (json) printJson(checks);
   else

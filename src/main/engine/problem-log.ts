@@ -12,8 +12,8 @@ const withoutSecrets = (words: string): string =>
 /** Gives each problem that a user is shown its line in the log, as an error. */
 export class ProblemLog {
   private last = { words: '', time: 0 };
-  /** Sync's problems since it last worked. Each attempt to reconnect shows them again. */
-  private readonly standing = new Set<string>();
+  /** Sync's problems as of its last status. Each attempt to reconnect shows them again. */
+  private standing = new Set<string>();
 
   constructor(private readonly file: LogFile) {}
 
@@ -35,13 +35,13 @@ export class ProblemLog {
     }
   }
 
-  /** Logs what holds up syncing as a whole. Sync itself logs the problems of single files. */
+  /** Logs what holds up syncing as a whole. Sync itself logs held deletions and the problems of single files. */
   follow({ state, configured, problems }: SyncStatus): void {
-    if (state === 'idle' || state === 'paused') this.standing.clear();
-    for (const problem of configured ? problems : []) {
-      if (problem.path !== undefined || this.standing.has(problem.code)) continue;
-      this.standing.add(problem.code);
-      this.add('sync', problem);
-    }
+    const general = configured
+      ? problems.filter(({ path, code }) => path === undefined && code !== 'deletions-held')
+      : [];
+    for (const problem of general) if (!this.standing.has(problem.code)) this.add('sync', problem);
+    // One outage may show as several problems in turn.
+    this.standing = new Set([...(state === 'offline' ? this.standing : []), ...general.map(({ code }) => code)]);
   }
 }

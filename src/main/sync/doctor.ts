@@ -57,8 +57,8 @@ export async function runChecks(context: FeatureContext): Promise<Check[]> {
     try {
       checks.push({ name, ok: true, detail: await test() });
     } catch (error) {
-      const { title, remedy } = problemOf(error);
-      checks.push({ name, ok: false, detail: title, remedy });
+      const { title, remedy, commandRemedy } = problemOf(error);
+      checks.push({ name, ok: false, detail: title, remedy, commandRemedy });
     }
     return checks.at(-1)?.ok === true;
   };

@@ -1,14 +1,12 @@
 import { ProblemError } from '../../shared/problem.ts';
-import { heldDeletionsChanged, notSyncedHere } from '../../shared/texts/sync-safety.ts';
+import { heldDeletionsChanged } from '../../shared/texts/sync-safety.ts';
 import * as texts from '../../shared/texts/sync.ts';
 import { inArgumentBatches } from '../server/quote.ts';
-import { Outdated } from './local/renaming.ts';
-import { labelledName, namesDevice, readConflictName } from './plan/conflict-names.ts';
 import type { Item, Tree } from './plan/tree.ts';
 import type { Session } from './session.ts';
 import { isStillPlanned } from './work/upload.ts';
 
-// The user's own decisions about what goes: `remove`, held deletions and conflicts.
+// The user's own decisions about what goes: `remove`, and held deletions.
 
 /** Removes items from the server, into its history; every device then follows the journal. Returns the files' count. */
 export async function removeEverywhere(session: Session, paths: readonly string[]): Promise<number> {
@@ -62,32 +60,4 @@ export function answerDeletions({ replica }: Session, answer: 'confirm' | 'rejec
   }
   state.notes.deletions = { ...state.notes.deletions, recent: [], holding: shown.length < held.length };
   return answered;
-}
-
-/** Settles the conflict that `path` is the copy of, or the name of. What is not kept goes into history. */
-export async function settleConflict(session: Session, path: string, keep: 'mine' | 'theirs' | 'both'): Promise<void> {
-  const { tree, scanner, conflictCopies, editor, rules } = session.replica;
-  const named = tree.find(path);
-  const isOfNamed = (other: Item): boolean =>
-    other.parent === named?.parent && readConflictName(other)?.original === named?.name;
-  const copy = named && conflictCopies.has(named) ? named : [...conflictCopies].find(isOfNamed);
-  const label = copy && readConflictName(copy);
-  if (!copy?.parent || !label) throw new ProblemError(texts.noSuchConflict(path));
-  const copyIsMine = namesDevice(copy, session.context.device);
-  if (keep !== 'both' && copyIsMine !== (keep === 'mine')) return void (await removeEverywhere(session, [copy.path]));
-
-  const target = tree.child(
-    copy.parent,
-    keep === 'both' ? labelledName(copy, label.original, `${label.device} ${label.day}`) : label.original,
-  );
-  if (target.local?.kind === 'folder') throw new ProblemError(texts.restoreBlocked(target.path));
-  if (target.faults || rules.ignoresWithAncestors(target.path, false))
-    throw new ProblemError(notSyncedHere(target.path));
-  try {
-    editor.moveOver(copy, target, target.base?.server.author ?? session.context.device);
-  } catch (error) {
-    throw error instanceof Outdated ? new ProblemError(texts.stuck(target.path)) : error;
-  } finally {
-    for (const item of [copy, target]) scanner.doubt(item);
-  }
 }

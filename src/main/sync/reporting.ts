@@ -1,21 +1,26 @@
 import { join } from 'node:path';
 import type { Activity, SyncStatus, Transfer } from '../../shared/control/sync.ts';
 import type { Notice } from '../../shared/notice.ts';
+import * as lines from '../../shared/texts/sync-log.ts';
 import * as notices from '../../shared/texts/sync-notices.ts';
 import type { FeatureContext } from '../platform/feature.ts';
+import { childPath } from './plan/tree.ts';
+import { splitPath } from './remote/listing.ts';
+import { TransferMeter } from './transfer-meter.ts';
 import type { Happening, Reporter } from './work/context.ts';
 
 const BATCH_QUIET_MS = 700;
 const LONG_TRANSFER_MS = 5000;
-const BRIEF_OUTAGE_MS = 60_000;
+const SPEED_EVERY_MS = 1000;
 const LOGGED_PER_BATCH = 20;
-const VERBS = { up: 'Sent', down: 'Received' };
 
 /** One direction's work, from its first file until things are quiet again. */
 interface Burst {
   startedAt: number;
   files: number;
   last?: Happening;
+  /** Who made the changes. */
+  devices: Set<string | undefined>;
   isLong: boolean;
   timer?: NodeJS.Timeout;
 }
@@ -24,10 +29,11 @@ interface Burst {
 export class Reporting implements Reporter {
   /** Changes carried so far. */
   readonly totals = { up: 0, down: 0 };
-  private readonly active = new Set<Transfer>();
+  private readonly active = new Set<TransferMeter>();
   private readonly bursts = new Map<Transfer['direction'], Burst>();
-  private readonly announced = new Set<string>();
-  private offlineSince?: number;
+  private readonly ownPaths = new Set<Set<string>>();
+  /** Conflict copies that this computer made, until they have travelled. The conflict has a notice of its own. */
+  private readonly ownCopies = new Set<string>();
   private isSyncing = false;
 
   constructor(
@@ -36,7 +42,7 @@ export class Reporting implements Reporter {
   ) {}
 
   get transfers(): Transfer[] {
-    return [...this.active].map((transfer) => ({ ...transfer }));
+    return [...this.active].map((transfer) => transfer.read());
   }
 
   done(happenings: Happening[]): void {
@@ -47,35 +53,35 @@ export class Reporting implements Reporter {
     const activity = happenings.slice(-1000).map((happening) => ({ time, ...happening }));
     this.listener.onActivity(activity);
     this.context.emit('sync.activity', activity.slice(-50).reverse());
-    if (happenings.length > LOGGED_PER_BATCH)
-      this.context.log.info(
-        `${VERBS[last.direction]} ${happenings.length} changes, the last to ${JSON.stringify(last.path)}.`,
-      );
-    else
-      for (const { direction, change, path } of happenings)
-        this.context.log.info(`${VERBS[direction]} ${JSON.stringify(path)} (${change}).`);
-    const burst = this.burst(last.direction, last.path);
-    burst.files += happenings.length;
-    burst.last = last;
-    this.endBurstSoon(last.direction, burst);
+    if (happenings.length > LOGGED_PER_BATCH) this.context.log.info(lines.carriedMany(happenings.length, last));
+    else for (const happening of happenings) this.context.log.info(lines.carried(happening));
+    const news = happenings.filter((happening) => !this.ownCopies.delete(happening.path) && this.isNews(happening));
+    const newest = news.at(-1);
+    if (!newest) return;
+    const burst = this.burst(newest.direction, newest.path);
+    burst.files += news.length;
+    burst.last = newest;
+    burst.devices = new Set([...burst.devices, ...news.map(({ device }) => device)]);
+    this.endBurstSoon(newest.direction, burst);
   }
 
   conflict(path: string, copy: string): void {
-    this.context.log.warn(`Conflict on ${JSON.stringify(path)}; the other version is ${JSON.stringify(copy)}.`);
+    this.context.log.warn(lines.conflict(path, copy));
+    this.ownCopies.add(childPath(splitPath(path)[0], copy));
   }
 
   async transfer<T>(
     what: Parameters<Reporter['transfer']>[0],
     work: (onBytes: (count: number) => void) => Promise<T>,
   ): Promise<T> {
-    const transfer: Transfer = { ...what, bytes: 0, bytesPerSecond: 0 };
+    const transfer = new TransferMeter(what);
     const burst = this.burst(what.direction, what.path);
-    const startedAt = performance.now();
+    // When the server falls silent, nothing else would bring the speed down.
+    const ticker = setInterval(() => this.listener.onProgress(), SPEED_EVERY_MS).unref();
     this.active.add(transfer);
     try {
       return await work((count) => {
-        transfer.bytes = Math.min(transfer.bytes + count, transfer.totalBytes);
-        transfer.bytesPerSecond = Math.round((transfer.bytes * 1000) / Math.max(performance.now() - startedAt, 100));
+        transfer.add(count);
         if (!burst.isLong && performance.now() - burst.startedAt > LONG_TRANSFER_MS) {
           burst.isLong = true;
           this.notify({ level: 'normal', ...notices.started(what.direction, what.path) });
@@ -83,6 +89,7 @@ export class Reporting implements Reporter {
         this.listener.onProgress();
       });
     } finally {
+      clearInterval(ticker);
       this.active.delete(transfer);
       this.endBurstSoon(what.direction, burst);
     }
@@ -99,37 +106,34 @@ export class Reporting implements Reporter {
   }
 
   tell(wording: Omit<Notice, 'level'>): void {
-    this.context.log.info(wording.body.en);
+    this.context.log.info(wording.body);
     this.notify({ level: 'normal', ...wording });
   }
 
-  /** Announces each new problem and conflict once. */
-  onStatus({ state, problems, conflicts, configured }: SyncStatus): void {
+  /** What comes down for these paths while `work` runs is the user's own doing, and so is no news. */
+  async asOwnDoing<T>(paths: readonly string[], work: () => Promise<T>): Promise<T> {
+    const own = new Set(paths);
+    this.ownPaths.add(own);
+    return work().finally(() => this.ownPaths.delete(own));
+  }
+
+  onStatus({ state }: SyncStatus): void {
     this.isSyncing = state === 'syncing';
-    this.offlineSince =
-      state === 'offline'
-        ? (this.offlineSince ?? performance.now())
-        : state === 'syncing'
-          ? this.offlineSince
-          : undefined;
-    const isBriefOutage = state === 'offline' && performance.now() - (this.offlineSince ?? 0) < BRIEF_OUTAGE_MS;
-    const current = new Map<string, Notice>();
-    for (const problem of configured && !isBriefOutage ? problems : []) {
-      if (!current.has(problem.code))
-        current.set(problem.code, { level: state === 'offline' ? 'normal' : 'problem', ...notices.trouble(problem) });
-    }
-    for (const { path, copy } of conflicts)
-      current.set(`conflict ${copy}`, { level: 'problem', ...notices.conflict(path, conflicts.length) });
-    const fresh = [...current].filter(([key]) => !this.announced.has(key));
-    for (const notice of new Map(fresh.map(([, each]) => [each.category, each])).values()) this.notify(notice);
-    if (state === 'idle') this.announced.clear();
-    for (const key of current.keys()) this.announced.add(key);
+  }
+
+  private isNews({ direction, path }: Pick<Happening, 'direction' | 'path'>): boolean {
+    const isIn = (tops: Set<string>, each: string): boolean =>
+      tops.has(each) || (each !== '' && isIn(tops, splitPath(each)[0]));
+    return direction === 'up' || ![...this.ownPaths].some((tops) => isIn(tops, path));
   }
 
   private burst(direction: Transfer['direction'], path: string): Burst {
     let burst = this.bursts.get(direction);
     if (!burst) {
-      this.bursts.set(direction, (burst = { startedAt: performance.now(), files: 0, isLong: false }));
+      this.bursts.set(
+        direction,
+        (burst = { startedAt: performance.now(), files: 0, isLong: false, devices: new Set() }),
+      );
       this.notify({ level: 'verbose', ...notices.started(direction, path) });
     }
     return burst;
@@ -147,13 +151,13 @@ export class Reporting implements Reporter {
     }, BATCH_QUIET_MS).unref();
   }
 
-  private announceEnd(direction: Transfer['direction'], { last, files, isLong }: Burst): void {
+  private announceEnd(direction: Transfer['direction'], { last, files, isLong, devices }: Burst): void {
     if (!last) return;
     const file = join(this.context.settings.current['sync.folder'], last.path);
     const target = files === 1 && last.change !== 'removed' ? { target: { file } } : {};
     this.notify({
       level: direction === 'down' || isLong ? 'normal' : 'verbose',
-      ...notices.finished(last, files),
+      ...notices.finished(devices.size > 1 ? { ...last, device: undefined } : last, files),
       ...target,
     });
   }

@@ -7,19 +7,18 @@ import { messageOf, ProblemError } from '../../shared/problem.ts';
 import type { Settings } from '../../shared/settings/index.ts';
 import { overlapping } from '../../shared/texts/sync-safety.ts';
 import * as texts from '../../shared/texts/sync.ts';
+import { cancelSignal } from '../platform/cancellable.ts';
 import type { FeatureContext } from '../platform/feature.ts';
 import { expandTilde, type Home, physicalPath } from '../platform/home.ts';
 import { Server } from '../server/server.ts';
 import type { Credentials } from '../server/ssh-link.ts';
 import { tryTransfer } from '../server/trial.ts';
-import { LocalRoot, MARKER, MARKER_TEXT, markFolder, readIgnoreFile } from './local/root.ts';
-import { Scanner } from './local/scanner.ts';
+import { MARKER, MARKER_TEXT, markFolder } from './local/root.ts';
 import { homesSealedIn } from './local/seal.ts';
 import { tidyDeviceName } from './plan/conflict-names.ts';
-import { IgnoreRules } from './plan/ignore-rules.ts';
-import { Tree } from './plan/tree.ts';
-import { ServerView } from './remote/server-view.ts';
 import { readDeviceNotes } from './remote/store-notes.ts';
+
+const TRANSFER_TRUSTED_MS = 5 * 60_000;
 
 export type Pairing = Pick<
   Settings,
@@ -62,11 +61,14 @@ export function pairingFor(request: SetupRequest, current: Settings): Pairing {
   };
 }
 
+export function nearestExisting(folder: string): string {
+  return existsSync(folder) ? folder : nearestExisting(dirname(folder));
+}
+
 function checkLocalFolder(home: Home, folder: string): void {
   if (contains(folder, physicalPath(home.root)) || contains(physicalPath(home.device), folder))
     throw new ProblemError(texts.holdsOwnState(folder, home.root));
-  let existing = folder;
-  while (!existsSync(existing)) existing = dirname(existing);
+  const existing = nearestExisting(folder);
   try {
     if (!statSync(existing).isDirectory()) throw new Error(`${existing} is a file`);
     accessSync(existing, constants.W_OK);
@@ -88,6 +90,7 @@ function isSyncedByAnother(home: Home, folder: string): boolean {
 }
 
 async function markedFoldersIn(folder: string): Promise<string[]> {
+  cancelSignal()?.throwIfAborted();
   const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
   const marked = entries.some(({ name }) => name === MARKER) ? [folder] : [];
   for (const entry of entries)
@@ -112,34 +115,53 @@ async function checkNoOverlap(home: Home, folder: string, server: Server): Promi
 }
 
 /** A first set-up follows the folder's other devices in keeping deletes. Those of store format 1 do not say. */
-export async function deletionsToPropose(server: Server, current: Settings): Promise<Settings['sync.deletions']> {
-  if (current['sync.server']) return current['sync.deletions'];
+export async function proposeDeletions(
+  server: Server,
+  current: Settings,
+): Promise<Pick<Preview, 'deletions' | 'othersKeep'>> {
   const othersKeep =
-    server.facts.format === '1' || (await readDeviceNotes(server)).some(({ deletions }) => deletions === 'keep');
-  return othersKeep ? 'keep' : current['sync.deletions'];
+    !current['sync.server'] &&
+    (server.facts.format === '1' || (await readDeviceNotes(server)).some(({ deletions }) => deletions === 'keep'));
+  return { deletions: othersKeep ? 'keep' : current['sync.deletions'], othersKeep };
 }
 
-/** Tests a pairing without changing either side, then hands the connected server to `work`. */
-export async function withTestedServer<T>(
-  home: Home,
-  pairing: Pairing,
-  hostKey: string | undefined,
-  work: (server: Server) => Promise<T>,
-): Promise<T> {
-  const folder = physicalPath(pairing['sync.folder']);
-  checkLocalFolder(home, folder);
-  const server = await Server.connect(pairing['sync.server'], credentialsFor(home, pairing['sync.identity'], hostKey));
-  try {
-    const { root } = server.facts;
-    if (root !== folder && server.isThisComputer && (contains(root, folder) || contains(folder, root))) {
-      throw new ProblemError(texts.nestedFolders(folder, root));
+/** Tests pairings without changing either side. */
+export class PairingTester {
+  /** A preview and the set-up that follows it share one test transfer. */
+  private lastTransfer = { login: '', at: -Infinity };
+
+  constructor(private readonly home: Home) {}
+
+  /** Hands the connected server to `work`, once the pairing has passed. */
+  async withServer<T>(pairing: Pairing, hostKey: string | undefined, work: (server: Server) => Promise<T>): Promise<T> {
+    const { home } = this;
+    const folder = physicalPath(pairing['sync.folder']);
+    checkLocalFolder(home, folder);
+    const server = await Server.connect(
+      pairing['sync.server'],
+      credentialsFor(home, pairing['sync.identity'], hostKey),
+    );
+    cancelSignal()?.addEventListener('abort', () => server.link.close());
+    try {
+      cancelSignal()?.throwIfAborted();
+      const { root } = server.facts;
+      if (root !== folder && server.isThisComputer && (contains(root, folder) || contains(folder, root))) {
+        throw new ProblemError(texts.nestedFolders(folder, root));
+      }
+      server.checkWritable();
+      await checkNoOverlap(home, folder, server);
+      await this.testTransfer(server, pairing);
+      return await work(server);
+    } finally {
+      server.link.close();
     }
-    server.checkWritable();
-    await checkNoOverlap(home, folder, server);
-    await tryTransfer(server, home.device);
-    return await work(server);
-  } finally {
-    server.link.close();
+  }
+
+  private async testTransfer(server: Server, pairing: Pairing): Promise<void> {
+    const login = JSON.stringify([pairing['sync.server'], pairing['sync.identity']]);
+    if (login === this.lastTransfer.login && performance.now() - this.lastTransfer.at < TRANSFER_TRUSTED_MS) return;
+    await tryTransfer(server, this.home.device);
+    this.lastTransfer = { login, at: performance.now() };
   }
 }
 
@@ -151,32 +173,4 @@ export async function createFolders(server: Server, folder: string): Promise<voi
   } catch (error) {
     throw new ProblemError(texts.localFolderUnusable(folder, messageOf(error)));
   }
-}
-
-/** What a first sync would move. */
-export async function preview(
-  server: Server,
-  folder: string,
-  excluded: readonly string[],
-): Promise<Omit<Preview, 'deletions'>> {
-  const result = { up: { files: 0, bytes: 0 }, down: { files: 0, bytes: 0 }, onBoth: 0 };
-  const shared = { tree: new Tree(), rules: new IgnoreRules(readIgnoreFile(folder), excluded), lastDelete: 0 };
-  if (existsSync(folder)) {
-    const scanner = new Scanner(new LocalRoot(folder, { needsMarker: false }), shared, () => {});
-    scanner.hint('', 'all');
-    await scanner.scan();
-  }
-  if (server.facts.anchor === server.facts.root) await new ServerView(server, shared).listAll();
-  shared.tree.root.forEach(({ local, server: remote }) => {
-    const only = local ?? remote;
-    if (!only || only.kind === 'folder') return;
-    if (local && remote) {
-      if (local.size !== remote.size || Math.abs(local.mtime - remote.mtime) >= 1000) result.onBoth++;
-      return;
-    }
-    const amount = local ? result.up : result.down;
-    amount.files++;
-    amount.bytes += only.size;
-  });
-  return result;
 }

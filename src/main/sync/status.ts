@@ -1,11 +1,11 @@
-import type { Conflict, SyncStatus } from '../../shared/control/sync.ts';
+import type { SyncStatus } from '../../shared/control/sync.ts';
 import type { Problem } from '../../shared/problem.ts';
 import type { Settings } from '../../shared/settings/index.ts';
 import { OFFLINE_CODES } from '../../shared/texts/connection.ts';
 import * as texts from '../../shared/texts/sync.ts';
-import { readConflictName } from './plan/conflict-names.ts';
+import { describeConflicts } from './conflicts/describe.ts';
 import { isJournal } from './plan/databases.ts';
-import { childPath, type Item, SIDES } from './plan/tree.ts';
+import { type Item, SIDES } from './plan/tree.ts';
 import { heldDeletions } from './removal.ts';
 import type { Replica } from './replica.ts';
 import type { Session } from './session.ts';
@@ -18,26 +18,27 @@ export type Outstanding = Pick<SyncStatus, 'pending' | 'conflicts' | 'problems' 
 
 export const NOTHING_OUTSTANDING: Outstanding = { pending: 0, conflicts: [], problems: [] };
 
-function conflictsOf({ conflictCopies }: Replica): Conflict[] {
-  return [...conflictCopies].flatMap((copy) => {
-    const label = readConflictName(copy);
-    return label
-      ? [{ path: childPath(copy.parent?.path ?? '', label.original), copy: copy.path, device: label.device }]
-      : [];
-  });
-}
-
 function isUnsent(item: Item): boolean {
   const { local, base } = item;
   if (item.faults || isJournal(item) || (local ?? base?.local)?.kind === 'folder') return false;
   return local !== base?.local && !(base?.deletedOn && !local);
 }
 
-export function outstandingOf(replica: Replica, session: Session | undefined): Outstanding {
-  const { tree, watcher, saveProblem, state } = replica;
-  const faults = [...tree.faulty].flatMap(
+/** How many files a session still had to receive. Without a connection, nothing else tells of them. */
+export function incomingOf({ scheduler }: Session): number {
+  const isIncoming = (item: Item): boolean => (item.server ?? item.local)?.kind !== 'folder' && !isUnsent(item);
+  return [...scheduler.agenda.pending, ...scheduler.outOfScope].filter(isIncoming).length;
+}
+
+/** The names that cannot be synced, as opposed to those whose transfer failed. */
+export function faultsOf({ tree }: Replica): Problem[] {
+  return [...tree.faulty].flatMap(
     (item) => SIDES.map((side) => item.faults?.[side]).find((fault) => typeof fault === 'object') ?? [],
   );
+}
+
+export function outstandingOf(replica: Replica, session: Session | undefined, device: string): Outstanding {
+  const { tree, watcher, saveProblem, state } = replica;
   const held = heldDeletions(tree).filter((item) => item.base?.local.kind !== 'folder');
   const upTo = state.notes.deletions.lastHeld ?? 0;
   const general = [
@@ -48,12 +49,12 @@ export function outstandingOf(replica: Replica, session: Session | undefined): O
   ];
   const problems: Problem[] = [
     ...general.filter((problem) => problem !== undefined),
-    ...faults,
+    ...faultsOf(replica),
     ...(session?.scheduler.agenda.problems ?? []),
   ];
   return {
     pending: session ? session.scheduler.agenda.pending.size : [...tree.unplanned].filter(isUnsent).length,
-    conflicts: conflictsOf(replica),
+    conflicts: describeConflicts(replica, device),
     problems: problems.slice(0, MAX_PROBLEMS),
     heldDeletions:
       held.length > 0 ? { count: held.length, examples: held.slice(0, 5).map((item) => item.path), upTo } : undefined,

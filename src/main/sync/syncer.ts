@@ -2,24 +2,24 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Activity, SyncStatus } from '../../shared/control/sync.ts';
-import { type Problem, ProblemError, problemOf } from '../../shared/problem.ts';
+import { type Problem, ProblemError, problemOf, problemText } from '../../shared/problem.ts';
 import { OFFLINE_CODES } from '../../shared/texts/connection.ts';
+import * as lines from '../../shared/texts/sync-log.ts';
 import { keptOnServer } from '../../shared/texts/sync-notices.ts';
 import * as texts from '../../shared/texts/sync.ts';
 import type { FeatureContext } from '../platform/feature.ts';
-import { expectWork, releaseMemory } from '../platform/memory.ts';
 import { tryProcessLock } from '../platform/process-lock.ts';
 import type { Item } from './plan/tree.ts';
+import { Publisher, type Snapshot } from './publisher.ts';
 import { Replica } from './replica.ts';
 import { Reporting } from './reporting.ts';
 import { Session } from './session.ts';
 import { connectAsSetUp } from './setup.ts';
 import { isDamagedDatabase, State } from './state.ts';
-import { NOTHING_OUTSTANDING, type Outstanding, outstandingOf, statusOf } from './status.ts';
+import { faultsOf, incomingOf, NOTHING_OUTSTANDING, type Outstanding, outstandingOf, statusOf } from './status.ts';
+import { Troubles } from './troubles.ts';
 import { Upkeep } from './upkeep.ts';
 
-const STATUS_EVERY_MS = 100;
-const IDLE_AFTER_MS = 2000;
 const OTHER_PROCESS_WAIT_MS = 30_000;
 /** After these the local view cannot be trusted, so the folder is opened afresh. */
 const LOCAL_HALTS = ['local-folder-missing', 'folder-put-back', 'bad-ignore-file', 'unexpected'];
@@ -35,7 +35,9 @@ function retryDelay({ code }: Problem, failures: number): number {
 
 /** Keeps a session going while the engine runs, and opens one for a single command when it does not. */
 export class Syncer {
-  private readonly reporting: Reporting;
+  readonly reporting: Reporting;
+  private readonly publisher: Publisher;
+  private readonly troubles: Troubles;
   private replica?: Replica;
   private session?: Session;
   private halt?: Problem;
@@ -47,15 +49,16 @@ export class Syncer {
   private retryNow = new AbortController();
   /** Settles when the background loop's current attempt to connect does. */
   private attempt?: Promise<Session>;
-  private statusTimer?: NodeJS.Timeout;
-  private idleTimer?: NodeJS.Timeout;
-  private published = '';
+  /** Counts the deletes that stayed on this computer, of which no transfer tells. */
+  private leftOnServer = 0;
   private isClosed = false;
 
   constructor(private readonly context: FeatureContext) {
+    this.publisher = new Publisher(context, () => this.takeSnapshot());
+    this.troubles = new Troubles(context);
     this.reporting = new Reporting(context, {
       onActivity: (activity) => this.replica?.state.addActivity(activity),
-      onProgress: () => this.publishSoon(),
+      onProgress: () => this.publisher.soon(),
     });
   }
 
@@ -66,8 +69,9 @@ export class Syncer {
   status(): SyncStatus {
     const { replica, session, halt, retryAt, context } = this;
     const outstanding = replica
-      ? outstandingOf(replica, session)
+      ? outstandingOf(replica, session, context.settings.current['sync.device'])
       : (this.readStored((state) => state.read<Outstanding>('outstanding')) ?? NOTHING_OUTSTANDING);
+    if (replica && !session) outstanding.pending += this.useState((state) => state.read<number>('incoming')) ?? 0;
     const status = statusOf(context.settings.current, {
       isRunning: context.resident || Boolean(replica),
       halt,
@@ -76,7 +80,8 @@ export class Syncer {
     });
     return {
       ...status,
-      transfers: this.reporting.transfers,
+      // rsync takes a moment to end after the link has.
+      transfers: session?.signal.aborted ? [] : this.reporting.transfers,
       retryAt: status.state === 'offline' && retryAt ? new Date(retryAt).toISOString() : undefined,
     };
   }
@@ -113,7 +118,7 @@ export class Syncer {
         const run = (): Promise<void> => (isPaused ? this.keepWatching(stop.signal) : this.keepSyncing(stop.signal));
         this.loop = { stop, isPaused, ended: this.takeTurn(run, stop.signal).catch(() => {}) };
       }
-      this.publishSoon();
+      this.publisher.soon();
     }
   }
 
@@ -157,6 +162,9 @@ export class Syncer {
       try {
         return await work(await this.connect(false, scope), true);
       } finally {
+        // The command may end before any timer has had its problems logged.
+        if (this.session) this.publisher.now();
+        this.troubles.announce();
         await this.disconnect();
         await this.closeReplica();
       }
@@ -180,10 +188,11 @@ export class Syncer {
 
   async close(): Promise<void> {
     this.isClosed = true;
+    this.publisher.close();
     this.session?.server.link.close();
     await this.restart();
     await this.turn;
-    clearTimeout(this.statusTimer);
+    this.troubles.announce();
   }
 
   private async nextAttempt(): Promise<Session> {
@@ -229,7 +238,7 @@ export class Syncer {
         this.halt = problemOf(error);
       }
       await this.closeReplica();
-      this.publishSoon();
+      this.publisher.soon();
       await sleep(1000, undefined, { signal: stop }).catch(() => {});
     }
   }
@@ -255,8 +264,10 @@ export class Syncer {
       try {
         const session = await (this.attempt = this.connect(true, () => true)).finally(() => (this.attempt = undefined));
         const connectedAt = performance.now();
+        // The engine logs each halt that a status has shown. This one was over before that.
+        if (this.halt && !this.publisher.hasShown(this.halt)) log.warn(problemText(this.halt));
         this.halt = undefined;
-        log.info(`Connected to ${this.context.settings.current['sync.server']}.`);
+        log.info(lines.connected(this.context.settings.current['sync.server']));
         session.server.warmUp();
         upkeep = new Upkeep(this.context, session, () => this.wake());
         if (!stop.aborted && !session.signal.aborted) await once(session.signal, 'abort');
@@ -267,14 +278,12 @@ export class Syncer {
       }
       upkeep?.stop();
       this.retryNow = new AbortController();
-      if (!stop.aborted && problem.title.en !== this.halt?.title.en)
-        log.warn(`${problem.title.en} ${problem.remedy.en}`);
       this.halt = stop.aborted ? undefined : problem;
       await this.disconnect();
       if (LOCAL_HALTS.includes(problem.code)) await this.closeReplica();
       const delay = retryDelay(problem, failures);
       this.retryAt = Date.now() + delay;
-      this.publishSoon();
+      this.publisher.soon();
       if (!stop.aborted) await sleep(delay, undefined, { signal: this.retryNow.signal }).catch(() => {});
     }
     await this.closeReplica();
@@ -284,9 +293,10 @@ export class Syncer {
     const replica = await this.openReplica(watch);
     const session = new Session(this.context, replica, await connectAsSetUp(this.context), {
       reporter: this.reporting,
-      onChange: () => this.publishSoon(),
+      onChange: () => this.publisher.soon(),
       tell: (wording) => this.reporting.tell(wording),
       onLeftOnServer: (item) => {
+        this.leftOnServer++;
         if (!replica.state.notes.explainedKeep) this.reporting.tell(keptOnServer(item.path));
         replica.state.notes.explainedKeep = true;
       },
@@ -311,7 +321,7 @@ export class Syncer {
       if (this.replica !== replica) return;
       await replica.scan().catch(() => this.retryNow.abort());
       replica.saveSoon();
-      this.publishSoon();
+      this.publisher.soon();
     };
     replica.onHint = () => {
       if (!isDue) setImmediate(() => void scan());
@@ -324,8 +334,8 @@ export class Syncer {
     const { session, replica } = this;
     if (!session || !replica) return;
     await session.close();
-    const outstanding = outstandingOf(replica, session);
-    this.store(replica, outstanding);
+    const outstanding = outstandingOf(replica, session, session.context.device);
+    this.store(replica, outstanding, incomingOf(session));
     this.session = undefined;
     this.reporting.interrupted(this.halt, outstanding.pending);
     this.scanWhileOffline(replica);
@@ -337,11 +347,12 @@ export class Syncer {
     await replica?.close();
   }
 
-  private store({ state }: Replica, outstanding: Outstanding): void {
+  private store({ state }: Replica, outstanding: Outstanding, incoming: number): void {
     try {
       state.write('outstanding', outstanding);
+      state.write('incoming', incoming);
     } catch {
-      // Only `status` without an engine reads it, and a full disk is reported when the state is saved.
+      // Only a status without a connection reads them, and a full disk is reported when the state is saved.
     }
   }
 
@@ -357,24 +368,13 @@ export class Syncer {
     }
   }
 
-  /** What the start left behind goes at once; later work is often followed by more. */
-  private releaseMemoryWhenIdle({ state }: SyncStatus): void {
-    clearTimeout(this.idleTimer);
-    if (state === 'syncing' || !this.context.resident) return expectWork();
-    this.idleTimer = setTimeout(releaseMemory, this.idleTimer ? IDLE_AFTER_MS : 0).unref();
-  }
-
-  private publishSoon(): void {
-    if (this.isClosed) return;
-    this.statusTimer ??= setTimeout(() => {
-      this.statusTimer = undefined;
-      const status = this.status();
-      this.reporting.onStatus(status);
-      this.releaseMemoryWhenIdle(status);
-      const json = JSON.stringify(status);
-      if (json === this.published) return;
-      this.published = json;
-      this.context.emit('sync.status', status);
-    }, STATUS_EVERY_MS);
+  private takeSnapshot(): Snapshot {
+    const { replica, session, reporting } = this;
+    const status = this.status();
+    reporting.onStatus(status);
+    this.troubles.onStatus(status);
+    if (replica) this.troubles.logFaults(faultsOf(replica), Boolean(session?.isQuiet));
+    const counts = [replica?.state.notes.cursor?.id, reporting.totals.up, reporting.totals.down, this.leftOnServer];
+    return { status, revision: replica && counts.join() };
   }
 }

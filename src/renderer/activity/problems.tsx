@@ -1,8 +1,8 @@
 import { FileWarning } from 'lucide-preact';
 import type { JSX } from 'preact';
 import type { SyncStatus } from '../../shared/control/sync.ts';
-import { reveal, Row, Section, useText } from '../kit/index.ts';
-import { ShortList } from './short-list.tsx';
+import { fileName } from '../../shared/sync-words.ts';
+import { reveal, Row, Section, ShortList, useText } from '../kit/index.ts';
 import { ProblemWithWayOut } from './way-out.tsx';
 
 export function Problems({ status }: { status: SyncStatus }): JSX.Element {
@@ -21,7 +21,7 @@ export function Problems({ status }: { status: SyncStatus }): JSX.Element {
               <Row
                 icon={FileWarning}
                 tone="danger"
-                title={path!}
+                title={fileName(path!)}
                 detail={`${t(title)} ${t(remedy)}`}
                 onClick={() => reveal(`${status.folder}/${path}`)}
               />

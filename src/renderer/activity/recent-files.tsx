@@ -1,5 +1,6 @@
 import { ArrowDown, ArrowUp, Inbox, Trash2 } from 'lucide-preact';
 import type { JSX } from 'preact';
+import type { SyncStatus } from '../../shared/control/sync.ts';
 import { describeChange, fileName, folderOf } from '../../shared/sync-words.ts';
 import {
   Empty,
@@ -17,10 +18,13 @@ import {
 
 const SHOWN = 30;
 
-export function RecentFiles({ folder }: { folder: string }): JSX.Element {
+export function RecentFiles({ status }: { status: SyncStatus }): JSX.Element | null {
+  const { folder, pending, transfers } = status;
   const t = useText();
   const now = useNow();
   const query = useQuery('sync.activity', { limit: SHOWN }, ['sync.activity']);
+  // The first files are on their way, which the status above shows.
+  if (query.data?.length === 0 && pending + transfers.length > 0) return null;
   const empty = (
     <Empty
       icon={Inbox}

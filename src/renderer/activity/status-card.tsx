@@ -1,10 +1,11 @@
 import { ArrowDown, ArrowLeftRight, ArrowUp, Pause, Play, RefreshCw } from 'lucide-preact';
 import type { JSX } from 'preact';
 import type { SyncStatus, Transfer } from '../../shared/control/sync.ts';
+import { problemOf } from '../../shared/problem.ts';
 import { fileName } from '../../shared/sync-words.ts';
 import { formatBytes } from '../../shared/text.ts';
-import { Button, call, Card, formatDuration, IconButton, Progress, useText, useTilde } from '../kit/index.ts';
-import { STATUS_LOOK, useHeadline } from '../shell/status-look.ts';
+import { Button, call, Card, formatDuration, IconButton, Progress, toast, useText, useTilde } from '../kit/index.ts';
+import { lookOf, useHeadline } from '../shell/status-look.ts';
 
 function TransferBar({ transfer }: { transfer: Transfer }): JSX.Element {
   const t = useText();
@@ -15,7 +16,7 @@ function TransferBar({ transfer }: { transfer: Transfer }): JSX.Element {
   if (bytesPerSecond > 0) {
     const left = t(formatDuration((totalBytes - bytes) / bytesPerSecond));
     figures.push(`${formatBytes(bytesPerSecond)}/s`, t(`${left} left`, `残り ${left}`));
-  }
+  } else if (bytes < totalBytes) figures.push(t('waiting', '待機中'));
   const label =
     direction === 'up' ? t(`Sending ${what}`, `${what} を送信中`) : t(`Receiving ${what}`, `${what} を受信中`);
   return (
@@ -33,9 +34,12 @@ function TransferBar({ transfer }: { transfer: Transfer }): JSX.Element {
 export function StatusCard({ status }: { status: SyncStatus }): JSX.Element {
   const t = useText();
   const tilde = useTilde();
-  const { icon: Icon, tone } = STATUS_LOOK[status.state];
+  const { icon: Icon, tone } = lookOf(status);
   const paused = status.state === 'paused';
   const headline = t(useHeadline(status));
+  // Not awaited: the button would say Resume, yet be busy until the last transfer has ended.
+  const togglePause = (): void =>
+    void call(paused ? 'sync.resume' : 'sync.pause', {}).catch((error: unknown) => toast(problemOf(error)));
   return (
     <Card padded>
       <div class="status inline">
@@ -57,11 +61,7 @@ export function StatusCard({ status }: { status: SyncStatus }): JSX.Element {
         {!paused && (
           <IconButton icon={RefreshCw} label={t('Sync now', '今すぐ同期')} onClick={() => call('sync.now', {})} />
         )}
-        <Button
-          kind={paused ? 'primary' : 'plain'}
-          icon={paused ? Play : Pause}
-          onClick={() => call(paused ? 'sync.resume' : 'sync.pause', {})}
-        >
+        <Button kind={paused ? 'primary' : 'plain'} icon={paused ? Play : Pause} onClick={togglePause}>
           {paused ? t('Resume', '再開') : t('Pause', '一時停止')}
         </Button>
       </div>

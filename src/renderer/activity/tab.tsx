@@ -4,7 +4,8 @@ import type { JSX } from 'preact';
 import { text } from '../../shared/text.ts';
 import { Button, Loaded, openFolder, Page, type Tab, useLive, useSubview, useText } from '../kit/index.ts';
 import { Setup } from '../setup/setup.tsx';
-import { Conflicts, HeldDeletions } from './attention.tsx';
+import { Conflicts } from './conflicts.tsx';
+import { HeldDeletions } from './held-deletions.tsx';
 import { Problems } from './problems.tsx';
 import { RecentFiles } from './recent-files.tsx';
 import { StatusCard } from './status-card.tsx';
@@ -30,7 +31,7 @@ function ActivityView(): JSX.Element {
             {status.heldDeletions && <HeldDeletions held={status.heldDeletions} />}
             <Problems status={status} />
             {status.conflicts.length > 0 && <Conflicts status={status} />}
-            <RecentFiles folder={status.folder} />
+            <RecentFiles status={status} />
           </>
         )}
       </Loaded>

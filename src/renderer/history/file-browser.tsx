@@ -17,7 +17,7 @@ function Entries({
   onFolder(path: string): void;
 }): JSX.Element {
   const t = useText();
-  const query = useQuery('sync.browse', { path: folder });
+  const query = useQuery('sync.browse', { path: folder }, ['sync.changed']);
   const [file, setFile] = useState<string>();
   const sorted = useMemo(
     () =>

@@ -22,10 +22,11 @@ import { useRestore } from './restore.ts';
 export function RemovedFiles(): JSX.Element {
   const t = useText();
   const restore = useRestore();
-  const query = useQuery('sync.removed', {});
+  const query = useQuery('sync.removed', {}, ['sync.changed']);
   const [filter, setFilter] = useState('');
   const removed = useMemo(() => matching(query.data ?? [], filter, ({ path }) => path), [query.data, filter]);
-  const bringBack = (path: string): Promise<void> => restore({ path }).then(query.reload);
+  const bringBack = (path: string, removedAt?: string): Promise<void> =>
+    restore({ path, removedAt }).finally(query.reload);
   const empty = (
     <Empty
       icon={Trash2}
@@ -57,7 +58,13 @@ export function RemovedFiles(): JSX.Element {
                       key={path}
                       icon={FileX}
                       title={fileName(path)}
-                      detail={[t(formatTime(time)), formatBytes(size), folder].filter(Boolean).join(' · ')}
+                      detail={[
+                        t(`Removed ${formatTime(time).en}`, `${formatTime(time).ja} に削除`),
+                        formatBytes(size),
+                        folder,
+                      ]
+                        .filter(Boolean)
+                        .join(' · ')}
                     >
                       {onlyHere && <Badge>{t('Deleted only here', 'ここだけで削除')}</Badge>}
                       {folder && (
@@ -67,7 +74,7 @@ export function RemovedFiles(): JSX.Element {
                           onClick={() => bringBack(folder)}
                         />
                       )}
-                      <Button onClick={() => bringBack(path)}>{t('Restore', '復元')}</Button>
+                      <Button onClick={() => bringBack(path, time)}>{t('Restore', '復元')}</Button>
                     </Row>
                   );
                 }}

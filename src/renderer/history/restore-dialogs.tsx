@@ -24,7 +24,8 @@ const HOUR_MS = 3_600_000;
 export function VersionsDialog({ path, onClose }: { path: string; onClose(): void }): JSX.Element {
   const t = useText();
   const restore = useRestore();
-  const query = useQuery('sync.history', { path });
+  const query = useQuery('sync.history', { path }, ['sync.changed']);
+  const newest = query.data?.[0]?.version;
   const none = (
     <Empty
       icon={History}
@@ -44,14 +45,20 @@ export function VersionsDialog({ path, onClose }: { path: string; onClose(): voi
               none
             ) : (
               <List>
-                {versions.map(({ version, time, device, size }) => (
+                {versions.map(({ version, time, isRemoved, device, size }) => (
                   <Row
                     key={version}
                     icon={Clock}
-                    title={t(`Until ${formatTime(time).en}`, `${formatTime(time).ja} まで`)}
+                    title={
+                      isRemoved
+                        ? t(`Removed ${formatTime(time).en}`, `${formatTime(time).ja} に削除`)
+                        : t(`Replaced ${formatTime(time).en}`, `${formatTime(time).ja} に置き換え`)
+                    }
                     detail={[device, formatBytes(size)].filter(Boolean).join(' · ')}
                   >
-                    <Button onClick={() => restore({ path, version }).then(onClose)}>{t('Restore', '復元')}</Button>
+                    <Button onClick={() => restore({ path, version, newest }).then(onClose).finally(query.reload)}>
+                      {t('Restore', '復元')}
+                    </Button>
                   </Row>
                 ))}
               </List>

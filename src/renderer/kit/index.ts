@@ -16,7 +16,8 @@ export {
   SettingText,
   useSettings,
 } from './settings.tsx';
+export { ShortList } from './short-list.tsx';
 export { Empty, Loaded, Loading, Note, ProblemNote } from './states.tsx';
 export { showTab, type Tab, useSubview } from './tab.ts';
-export { toast } from './toast.tsx';
+export { toast, toastOutcome } from './toast.tsx';
 export { VirtualList } from './virtual-list.tsx';

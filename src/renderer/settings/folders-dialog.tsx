@@ -4,6 +4,7 @@ import { useState } from 'preact/hooks';
 import { fileName } from '../../shared/sync-words.ts';
 import { call, IconButton, Loaded, useQuery, useSettings, useText } from '../kit/index.ts';
 import { SaveDialog } from './save-dialog.tsx';
+import { OnlyCopies } from './unsynced.tsx';
 
 interface TreeProps {
   path: string;
@@ -46,7 +47,7 @@ function Branch({ path, leftOut, onChange }: TreeProps): JSX.Element {
 
 function Subfolders({ path, leftOut, onChange }: TreeProps): JSX.Element {
   const t = useText();
-  const query = useQuery('sync.browse', { path });
+  const query = useQuery('sync.browse', { path }, ['sync.changed']);
   return (
     <Loaded query={query}>
       {(entries) => {
@@ -76,12 +77,13 @@ export function FoldersDialog({ onClose }: { onClose(): void }): JSX.Element {
     <SaveDialog
       title={t('Folders on this computer', 'このコンピューターに置くフォルダー')}
       explanation={t(
-        'A folder without a tick is not synced here. It stays on the server and on your other computers.',
-        'チェックを外したフォルダーは、ここでは同期されません。サーバーとほかのコンピューターには残ります。',
+        'A folder without a tick is not synced here. The server keeps what it has, but what you add or change in it here exists only here.',
+        'チェックを外したフォルダーは、ここでは同期されません。サーバーにあるものは残りますが、ここで追加・変更したものは、ここにしかありません。',
       )}
       onSave={value && (() => call('settings.set', { key: 'sync.exclude', value }))}
       onClose={onClose}
     >
+      {saved.length > 0 && <OnlyCopies />}
       <div class="card folder-tree">
         <Subfolders path="" leftOut={value ?? saved} onChange={setValue} />
       </div>

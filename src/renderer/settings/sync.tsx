@@ -22,8 +22,9 @@ import { NotSetUp } from '../setup/not-set-up.tsx';
 import { DoctorDialog } from './doctor-dialog.tsx';
 import { FoldersDialog } from './folders-dialog.tsx';
 import { IgnoresDialog } from './ignores-dialog.tsx';
+import { OnlyCopies, UnsyncedDialog } from './unsynced.tsx';
 
-const DIALOGS = { doctor: DoctorDialog, folders: FoldersDialog, ignores: IgnoresDialog };
+const DIALOGS = { doctor: DoctorDialog, folders: FoldersDialog, ignores: IgnoresDialog, unsynced: UnsyncedDialog };
 
 export function SyncSettings(): JSX.Element {
   const t = useText();
@@ -82,7 +83,14 @@ export function SyncSettings(): JSX.Element {
         >
           <Button onClick={() => setDialog('ignores')}>{t('Edit…', '編集…')}</Button>
         </SettingRow>
+        <SettingRow
+          label={t('What is not synced', '同期されていないもの')}
+          hint={t('Each file and folder, with the reason.', 'ファイルとフォルダーを理由とともに表示します。')}
+        >
+          <Button onClick={() => setDialog('unsynced')}>{t('Show…', '表示…')}</Button>
+        </SettingRow>
       </Section>
+      {leftOut && <OnlyCopies />}
       <section class="section">
         <div class="inline">
           <h2>{t('When you delete a file here', 'ここでファイルを削除したとき')}</h2>

@@ -12,19 +12,19 @@ export function DeletionChoice(props: { value: Mode; onChange(mode: Mode): void 
       label={t('When you delete a file here', 'ここでファイルを削除したとき')}
       options={[
         {
-          value: 'keep',
-          label: t('Keep it everywhere else', 'ほかの場所には残す'),
-          hint: t(
-            'The server and your other computers keep their copies.',
-            'サーバーとほかのコンピューターには残ります。',
-          ),
-        },
-        {
           value: 'mirror',
           label: t('Delete it everywhere', 'すべての場所で削除する'),
           hint: t(
             'History can bring it back. Deleting many at once asks first.',
             '履歴から復元できます。大量の削除は事前に確認します。',
+          ),
+        },
+        {
+          value: 'keep',
+          label: t('Keep it everywhere else', 'ほかの場所には残す'),
+          hint: t(
+            'The server and your other computers keep their copies.',
+            'サーバーとほかのコンピューターには残ります。',
           ),
         },
       ]}

@@ -1,5 +1,7 @@
 import type { Preview, SetupRequest } from '../../shared/control/sync.ts';
-import { type Problem, problemOf } from '../../shared/problem.ts';
+import { type Problem, ProblemError, problemOf } from '../../shared/problem.ts';
+import { deletedBy } from '../../shared/texts/sync-preview.ts';
+import { outdatedPreview } from '../../shared/texts/sync.ts';
 import { call } from '../kit/index.ts';
 import { Store } from '../kit/store.ts';
 import { needsHelp } from './login-steps.ts';
@@ -48,6 +50,19 @@ export class Draft {
     this.update({ request: { ...this.state.value.request, ...changes } });
   }
 
+  /** The mode decides what becomes of files deleted since the last sync, so their preview is made again. */
+  async chooseDeletions(deletions: Preview['deletions']): Promise<void> {
+    this.adjust({ deletions });
+    if (!this.state.value.preview?.isKnownPair) return;
+    const attempt = ++this.attempts;
+    this.update({ busy: true, problem: undefined });
+    const answer = await call('sync.probe', this.state.value.request).then(
+      (preview) => ({ preview }),
+      (error: unknown) => ({ preview: undefined, problem: problemOf(error) }),
+    );
+    if (attempt === this.attempts) this.update({ busy: false, ...answer });
+  }
+
   switchKind(kind: ServerKind): void {
     const { request, otherServer } = this.state.value;
     this.edit({ server: otherServer });
@@ -90,8 +105,20 @@ export class Draft {
   /** Runs the step that saves the set-up. It cannot be taken back halfway, so the review offers no Back meanwhile. */
   async save(work: () => Promise<void>): Promise<void> {
     this.update({ busy: true, problem: undefined });
-    const problem = await work().then(() => undefined, problemOf);
+    const problem = await this.checkDeletions()
+      .then(work)
+      .then(() => undefined, problemOf);
     this.update({ busy: false, problem });
+  }
+
+  /** Files may have been deleted while the review was open. Only folders that were synced before pass that on. */
+  private async checkDeletions(): Promise<void> {
+    const { request, preview: shown } = this.state.value;
+    if (!shown?.isKnownPair) return;
+    const preview = await call('sync.probe', request);
+    if (deletedBy(preview) === 0 || JSON.stringify(preview.removed) === JSON.stringify(shown.removed)) return;
+    this.update({ preview });
+    throw new ProblemError(outdatedPreview());
   }
 
   private placeFor(problem: Problem, isSolved: boolean): Partial<DraftState> {

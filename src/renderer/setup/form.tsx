@@ -11,13 +11,15 @@ interface StepFormProps {
   dangerous?: boolean;
   disabled?: boolean;
   onSubmit(): unknown;
+  /** Stays in view above the buttons, as a problem does. */
+  note?: ComponentChildren;
   /** The button that leads back. */
   back?: ComponentChildren;
   children: ComponentChildren;
 }
 
 export function StepForm(props: StepFormProps): JSX.Element {
-  const { state, submitLabel, dangerous, disabled, onSubmit, back, children } = props;
+  const { state, submitLabel, dangerous, disabled, onSubmit, note, back, children } = props;
   const form = useRef<HTMLFormElement>(null);
   // The button that led here is gone, and the keyboard's focus with it.
   useLayoutEffect(
@@ -32,6 +34,7 @@ export function StepForm(props: StepFormProps): JSX.Element {
     <form class="stack step" ref={form} tabIndex={-1} onSubmit={submit}>
       {children}
       <div class="stack step-foot">
+        {note}
         <ProblemNote problem={state.problem} />
         <div class="inline step-buttons">
           {back}

@@ -1,12 +1,13 @@
-import { ArrowDown, ArrowUp, Files, type LucideIcon } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Preview, SetupRequest } from '../../shared/control/sync.ts';
-import { fileCount } from '../../shared/sync-words.ts';
-import { formatBytes } from '../../shared/text.ts';
-import { Button, Card, SettingRow, Switch, TextField, useText } from '../kit/index.ts';
+import { freeNameLike, isNameTaken } from '../../shared/device-names.ts';
+import { othersKeep } from '../../shared/texts/sync-preview.ts';
+import { deviceNameTaken } from '../../shared/texts/sync.ts';
+import { Button, Card, Note, SettingRow, Switch, TextField, useText } from '../kit/index.ts';
 import { DeletionChoice } from './deletion-choice.tsx';
 import { StepForm, type StepState } from './form.tsx';
+import { PreviewCard } from './preview-card.tsx';
 
 interface ReviewStepProps {
   request: SetupRequest;
@@ -14,34 +15,33 @@ interface ReviewStepProps {
   state: StepState;
   firstRun: boolean;
   onBack(): void;
-  onChange(changes: Partial<SetupRequest>): void;
+  onName(device: string): void;
+  onDeletions(mode: Preview['deletions']): void;
   onFinish(startAtLogin: boolean): Promise<void>;
 }
 
-function Figure({ icon: Icon, files, words }: { icon: LucideIcon; files: number; words: string }): JSX.Element {
-  const t = useText();
-  return (
-    <li class="inline">
-      <span class={`tile tone-${files > 0 ? 'accent' : 'neutral'}`}>
-        <Icon />
-      </span>
-      <span>
-        <strong class="numbers">{t(fileCount(files))}</strong>
-        <span class="row-detail">{words}</span>
-      </span>
-    </li>
-  );
-}
-
 export function ReviewStep(props: ReviewStepProps): JSX.Element {
-  const { request, preview, state, firstRun, onBack, onChange, onFinish } = props;
+  const { request, preview, state, firstRun, onBack, onName, onDeletions, onFinish } = props;
   const t = useText();
   const [startAtLogin, setStartAtLogin] = useState(true);
-  const [up, down] = [formatBytes(preview.up.bytes), formatBytes(preview.down.bytes)];
+  // A reinstalled computer finds its own name in use, and only the user can tell.
+  const [claimed, setClaimed] = useState<string>();
+  const name = request.device?.trim() || preview.device;
+  const isTaken = name !== claimed && isNameTaken(name, preview.otherDevices);
+  const free = freeNameLike(name, preview.otherDevices);
+  const taken = deviceNameTaken(name, free);
+  const nameWarning = isTaken && (
+    <Note tone="warning" title={t(taken.title)} detail={t(taken.remedy)}>
+      <Button onClick={() => onName(free)}>{t(`Call this one ${free}`, `${free} にする`)}</Button>
+      <Button onClick={() => setClaimed(name)}>{t('This is that computer', '同じコンピューターです')}</Button>
+    </Note>
+  );
   return (
     <StepForm
       state={state}
       submitLabel={t('Start syncing', '同期を開始')}
+      disabled={isTaken}
+      note={nameWarning}
       onSubmit={() => onFinish(startAtLogin)}
       back={
         <Button kind="quiet" disabled={state.busy} onClick={onBack}>
@@ -49,23 +49,13 @@ export function ReviewStep(props: ReviewStepProps): JSX.Element {
         </Button>
       }
     >
-      <Card>
-        <ul class="preview" aria-label={t('What will move', '転送される内容')}>
-          <Figure icon={ArrowUp} files={preview.up.files} words={t(`to send, ${up}`, `送信 ${up}`)} />
-          <Figure icon={ArrowDown} files={preview.down.files} words={t(`to receive, ${down}`, `受信 ${down}`)} />
-          {preview.onBoth > 0 && (
-            <Figure icon={Files} files={preview.onBoth} words={t('both kept if unlike', '違えば両方を保持')} />
-          )}
-        </ul>
-      </Card>
+      <PreviewCard preview={preview} />
       <h2>{t('When you delete a file here', 'ここでファイルを削除したとき')}</h2>
-      <DeletionChoice
-        value={request.deletions ?? preview.deletions}
-        onChange={(deletions) => onChange({ deletions })}
-      />
+      <DeletionChoice value={request.deletions ?? preview.deletions} onChange={onDeletions} />
+      {preview.othersKeep && <p class="muted small">{t(othersKeep)}</p>}
       <Card>
         <SettingRow label={t('Name of this computer', 'このコンピューターの名前')}>
-          <TextField value={request.device ?? ''} onChange={(device) => onChange({ device })} />
+          <TextField value={request.device ?? ''} onChange={onName} />
         </SettingRow>
         {firstRun && (
           <SettingRow label={t('Start at login', 'ログイン時に起動')}>

@@ -2,6 +2,7 @@ import './setup.css';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { SyncStatus } from '../../shared/control/sync.ts';
+import { previewSummary } from '../../shared/texts/sync-preview.ts';
 import { Button, call, showTab, useSettings, useText } from '../kit/index.ts';
 import { useStore } from '../kit/store.ts';
 import { route } from '../kit/tab.ts';
@@ -22,9 +23,10 @@ export function Setup({ onDone }: { onDone(status: SyncStatus): void }): JSX.Ele
 
   const finish = async (startAtLogin: boolean): Promise<void> => {
     if (firstRun) await call('desktop.setPreferences', { startAtLogin });
-    const status = await call('sync.init', request);
+    await call('sync.init', request);
+    await call('sync.resume', {});
     closeDraft();
-    onDone(status);
+    onDone(await call('sync.status', {}));
     // The user may have gone to another tab meanwhile.
     if (route.value === 'activity/setup') showTab('activity');
   };
@@ -44,10 +46,7 @@ export function Setup({ onDone }: { onDone(status: SyncStatus): void }): JSX.Ele
     </Button>
   );
   const heading = preview
-    ? [
-        t('Ready to sync', '同期の準備ができました'),
-        t('Both sides are merged. Nothing is deleted.', '両側の内容を統合します。何も削除されません。'),
-      ]
+    ? [t('Ready to sync', '同期の準備ができました'), t(previewSummary(preview))]
     : [
         firstRun ? t('Welcome to SYNCBOX', 'SYNCBOX へようこそ') : t('Server and folder', 'サーバーとフォルダー'),
         t(
@@ -69,7 +68,8 @@ export function Setup({ onDone }: { onDone(status: SyncStatus): void }): JSX.Ele
           <ReviewStep
             {...{ request, preview, state, firstRun }}
             onBack={() => draft.back()}
-            onChange={(changes) => draft.adjust(changes)}
+            onName={(device) => draft.adjust({ device })}
+            onDeletions={(mode) => draft.chooseDeletions(mode)}
             onFinish={(startAtLogin) => draft.save(() => finish(startAtLogin))}
           />
         ) : obstacle ? (

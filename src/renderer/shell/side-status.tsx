@@ -1,16 +1,16 @@
 import type { JSX } from 'preact';
 import type { SyncStatus } from '../../shared/control/sync.ts';
 import { useDesktop, useLive, useText } from '../kit/index.ts';
-import { STATUS_LOOK, useHeadline } from './status-look.ts';
+import { lookOf, useHeadline } from './status-look.ts';
 
 function Line({ status }: { status?: SyncStatus }): JSX.Element {
   const t = useText();
   const words = t(useHeadline(status));
-  const { icon: Icon, tone } = STATUS_LOOK[status?.configured ? status.state : 'stopped'];
+  const { icon: Icon, tone } = lookOf(status);
   return (
-    <p class={`side-status inline small muted numbers tone-${tone}`} title={words}>
+    <p class={`side-status inline small muted numbers tone-${tone}`}>
       <Icon />
-      <span class="truncate">{words}</span>
+      <span>{words}</span>
     </p>
   );
 }

@@ -4,7 +4,12 @@ import { statusLine } from '../../shared/status.ts';
 import { type Text, text } from '../../shared/text.ts';
 import { type Tone, useNow } from '../kit/index.ts';
 
-export const STATUS_LOOK: Record<SyncState, { icon: LucideIcon; tone: Tone }> = {
+interface Look {
+  icon: LucideIcon;
+  tone: Tone;
+}
+
+const LOOKS: Record<SyncState, Look> = {
   idle: { icon: Check, tone: 'accent' },
   syncing: { icon: RefreshCw, tone: 'accent' },
   paused: { icon: Pause, tone: 'neutral' },
@@ -12,6 +17,11 @@ export const STATUS_LOOK: Record<SyncState, { icon: LucideIcon; tone: Tone }> = 
   attention: { icon: TriangleAlert, tone: 'warning' },
   stopped: { icon: PowerOff, tone: 'neutral' },
 };
+
+export function lookOf(status: SyncStatus | undefined): Look {
+  if (!status?.configured) return LOOKS.stopped;
+  return LOOKS[status.state === 'idle' && status.conflicts.length > 0 ? 'attention' : status.state];
+}
 
 /** The status in a few words, kept current. In the window a problem's own words have their place in Activity. */
 export function useHeadline(status: SyncStatus | undefined): Text {

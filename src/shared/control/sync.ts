@@ -12,9 +12,33 @@ export interface Transfer {
   /** The largest file of the batch. */
   path: string;
   files: number;
+  /** Includes what an interrupted attempt has brought. */
   bytes: number;
   totalBytes: number;
+  /** Over the last few seconds. */
   bytesPerSecond: number;
+}
+
+/** One of a conflict's two versions. */
+export interface ConflictSide {
+  device: string;
+  /** Holds even where another computer has this one's name. */
+  isFromHere: boolean;
+  /** When it was last changed. */
+  time: string;
+  size: number;
+}
+
+export interface ConflictSides {
+  /** What `path` holds. */
+  file: ConflictSide;
+  copy: ConflictSide;
+  /** This computer's latest version; where neither is from here, the one that has the name. */
+  mine: 'file' | 'copy';
+  /** `path` was edited after the conflict arose, as in a merge by hand. */
+  isEditedSince: boolean;
+  /** Changes whenever either version does. */
+  stamp: string;
 }
 
 export interface Conflict {
@@ -24,6 +48,8 @@ export interface Conflict {
   copy: string;
   /** The device named in the copy. */
   device: string;
+  /** Absent while `path` holds no file, and in a status that version 0.1.0 stored. */
+  sides?: ConflictSides;
 }
 
 export interface SyncStatus {
@@ -57,6 +83,8 @@ export interface Version {
   version: string;
   /** When it was replaced or removed. */
   time: string;
+  /** Set if it was removed. */
+  isRemoved?: true;
   device: string;
   size: number;
 }
@@ -74,13 +102,46 @@ export interface Amount {
   bytes: number;
 }
 
-export interface Preview {
+export interface SomeFiles {
+  files: number;
+  examples: string[];
+}
+
+/** What the planner would do if syncing began now. Folders are not counted. */
+export interface Forecast {
   up: Amount;
   down: Amount;
-  /** Names on both sides, with other sizes or times. Equal contents merge; otherwise both are kept. */
-  onBoth: number;
-  /** The deletion mode to propose: `keep` if the folder's other devices use that. */
+  removed: Record<'local' | 'server', SomeFiles>;
+  /** The deletions are so many that they will wait for an answer. */
+  isHeld: boolean;
+  /** Both versions of each are kept. They do not count towards `up` and `down`. */
+  conflicts: SomeFiles;
+  /** Renames, of files or of whole folders. */
+  moved: number;
+  /** Too much to read for a preview. Sync compares them, and keeps both versions of any that differ. */
+  uncompared: number;
+  /** Files and folders that will be listed as problems. */
+  skipped: SomeFiles;
+  /** What each disk must take. */
+  bytesNeeded: Record<'local' | 'server', number>;
+}
+
+export interface Preview extends Forecast {
+  /** Absolute. */
+  folder: string;
+  server: string;
+  /** This computer has synced these very folders before, so what was deleted since counts as deleted. */
+  isKnownPair: boolean;
+  /** By how much each disk is too small, with the reserve that SYNCBOX leaves free; 0 if all fits. */
+  bytesLacking: Record<'local' | 'server', number>;
+  /** The deletion mode to propose: `keep` if the folder's other devices use that. The request's own mode goes first. */
   deletions: 'keep' | 'mirror';
+  othersKeep: boolean;
+  /** This computer's name, as it would be saved. */
+  device: string;
+  otherDevices: string[];
+  /** On a change of server: what only the old one has, besides the history. */
+  staysBehind?: { server: string; leftOut: string[]; deletedHere: SomeFiles };
 }
 
 export interface SyncReport {
@@ -102,10 +163,12 @@ export interface Check {
   ok: boolean;
   detail: Text;
   remedy?: Text;
+  commandRemedy?: Text;
 }
 
 const nothing = z.object({});
 const path = z.string();
+const keep = z.enum(['mine', 'theirs', 'both']);
 const login = z.object({
   server: z.string(),
   identity: z.string().optional(),
@@ -146,8 +209,19 @@ export const syncMethods = {
   'sync.history': takes(z.object({ path })).returns<Version[]>(),
   /** Newest first. */
   'sync.removed': takes(nothing).returns<RemovedFile[]>(),
-  /** A file, or a folder (`''` is everything), optionally as it was at the time `asOf`. */
-  'sync.restore': takes(z.object({ path, version: z.string().optional(), asOf: z.string().optional() })).returns<{
+  /**
+   * A file, or a folder (`''` is everything), optionally as it was at the time `asOf`. A list passes on what it showed,
+   * and is refused if that no longer holds: the `removedAt` of a removed file, or a file's `newest` version.
+   */
+  'sync.restore': takes(
+    z.object({
+      path,
+      version: z.string().optional(),
+      asOf: z.string().optional(),
+      removedAt: z.string().optional(),
+      newest: z.string().optional(),
+    }),
+  ).returns<{
     restored: string[];
     /** What could not be brought back. */
     left: Problem[];
@@ -166,11 +240,28 @@ export const syncMethods = {
   'sync.deletionsShown': takes(z.object({ upTo: z.int() })).returns<void>(),
   /** What is not synced, and why. An ignored folder stands for all that is in it. */
   'sync.ignored': takes(nothing).returns<Unsynced[]>(),
-  /** `mine` is this device's version; where neither is, it is the one that kept the name. */
-  'sync.settle': takes(z.object({ copy: path, keep: z.enum(['mine', 'theirs', 'both']) })).returns<void>(),
+  /** Settles one conflict, given by its name or its copy. `ConflictSides` says which version `mine` is. */
+  'sync.settle': takes(z.object({ copy: path, keep })).returns<void>(),
+  /**
+   * Settles several; a folder stands for all conflicts in it. One whose `stamp` is no longer true is left. So is one
+   * that would lose an edit made since, unless `force` is set.
+   */
+  'sync.settleMany': takes(
+    z.object({
+      conflicts: z.array(z.object({ path, stamp: z.string().optional() })).min(1),
+      keep,
+      force: z.boolean().optional(),
+    }),
+  ).returns<{ settled: string[]; left: Problem[]; undoId: string }>(),
+  /** Reopens the conflicts that one call settled; without `undoId`, those of the last. */
+  'sync.unsettle': takes(z.object({ undoId: z.string().optional() })).returns<{
+    reopened: string[];
+    left: Problem[];
+  }>(),
   /** The text of `.syncboxignore`. */
   'sync.getIgnores': takes(nothing).returns<string>(),
-  'sync.setIgnores': takes(z.object({ patterns: z.string() })).returns<void>(),
+  /** `basedOn` is the text that was edited. Lines that were added or removed elsewhere since then stay so. */
+  'sync.setIgnores': takes(z.object({ patterns: z.string(), basedOn: z.string().optional() })).returns<void>(),
   'sync.doctor': takes(nothing).returns<Check[]>(),
 };
 
@@ -178,4 +269,6 @@ export interface SyncEvents {
   'sync.status': SyncStatus;
   /** New entries of `sync.activity`, newest first; at most 50 of a large batch. */
   'sync.activity': Activity[];
+  /** Files, versions or ignore patterns may have changed, so a list of them should be loaded again. */
+  'sync.changed': null;
 }

@@ -1,6 +1,24 @@
+import type { Activity } from '../control/sync.ts';
+import { CHANGES } from '../sync-words.ts';
 import { counted, type Text, text } from '../text.ts';
 
-// Lines that sync writes to the log, other than problems and transfers.
+// Lines that sync writes to the log, other than problems.
+
+export const connected = (server: string): Text => text(`Connected to ${server}.`, `${server} に接続しました。`);
+
+const VERBS = { up: text('Sent', '送信'), down: text('Received', '受信') };
+
+export const carried = ({ direction, path, change }: Omit<Activity, 'time'>): Text =>
+  text(
+    `${VERBS[direction].en} ${JSON.stringify(path)} (${change}).`,
+    `${JSON.stringify(path)} を${VERBS[direction].ja}しました（${CHANGES[change].ja}）。`,
+  );
+
+export const carriedMany = (count: number, { direction, path }: Omit<Activity, 'time'>): Text =>
+  text(
+    `${VERBS[direction].en} ${count} changes, the last to ${JSON.stringify(path)}.`,
+    `${count} 件の変更を${VERBS[direction].ja}しました。最後は ${JSON.stringify(path)} です。`,
+  );
 
 export const conflict = (path: string, copy: string): Text =>
   text(

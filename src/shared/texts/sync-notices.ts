@@ -47,7 +47,14 @@ export const interrupted = (direction: Direction, { title }: Problem): Wording =
     text(`${title.en} It will resume by itself.`, `${title.ja}自動で再開します。`),
   );
 
-export const trouble = ({ code, title, remedy }: Problem): Wording => notice(`sync-${code}`, title, remedy);
+/** `others` counts the further files that have the same kind of problem. */
+export function trouble({ code, title, remedy }: Problem, others: number): Wording {
+  const more =
+    others > 0
+      ? text(` The same goes for ${counted(others, 'more file')}.`, `ほか ${others} 件も同様です。`)
+      : text('', '');
+  return notice(`sync-${code}`, title, text(remedy.en + more.en, remedy.ja + more.ja));
+}
 
 export const conflict = (path: string, open: number): Wording =>
   notice(
@@ -62,11 +69,17 @@ export const keptOnServer = (path: string): Wording => ({
   category: 'sync-keep',
   title: text('Deleted on this computer only', 'このコンピューターでのみ削除しました'),
   body: text(
-    `The server and your other computers keep ${path}. \`syncbox remove\` removes a file everywhere; Settings can make all deletes spread.`,
-    `${path} はサーバーと他のコンピューターに残ります。すべてから消すには \`syncbox remove\` を使うか、設定で削除を同期してください。`,
+    `The server and your other computers keep ${path}. Settings can make deletes spread.`,
+    `${path} はサーバーと他のコンピューターに残ります。すべてから消すには、設定で削除を同期してください。`,
   ),
   target: { tab: 'settings' },
 });
+
+/** What the command line adds to `keptOnServer`. */
+export const removeHint = text(
+  '`syncbox remove` removes a file everywhere.',
+  '`syncbox remove` ですべての端末から削除できます。',
+);
 
 export const caughtUp = (files: number): Wording =>
   notice(
@@ -90,7 +103,7 @@ export const renamedTwice = (ours: string): Wording =>
 
 export const movedOutOfSync = (path: string): Wording =>
   notice(
-    'sync-keep',
+    'sync-moved-out',
     text('Moved to a place that is not synced', '同期されない場所に移動されました'),
     text(
       `${path} was moved into an ignored or left-out place. Your other computers keep it where it was.`,

@@ -37,14 +37,26 @@ export const trialFailed = (step: string, cause: string): Problem => {
 export const overlapping = (folder: string, other: string): Problem => ({
   code: 'nested-folders',
   badInput: true,
-  title: text(
-    `${folder} overlaps with ${other}, which is already synced.`,
-    `${folder} は、すでに同期されている ${other} と重なっています。`,
-  ),
-  remedy: text(
-    'Choose a folder that is neither inside that one nor around it. To have only a part of it on this computer, sync all of it and leave the other folders out.',
-    'その内側でも外側でもないフォルダーを選んでください。一部だけを置きたい場合は、全体を同期してほかのフォルダーを除外してください。',
-  ),
+  title:
+    folder === other
+      ? text(
+          `${folder} is already synced by another set-up of SYNCBOX.`,
+          `${folder} は、SYNCBOX の別の設定ですでに同期されています。`,
+        )
+      : text(
+          `${folder} overlaps with ${other}, which is already synced.`,
+          `${folder} は、すでに同期されている ${other} と重なっています。`,
+        ),
+  remedy:
+    folder === other
+      ? text(
+          'Choose another folder, or go on using that set-up.',
+          '別のフォルダーを選ぶか、その設定をそのまま使ってください。',
+        )
+      : text(
+          'Choose a folder that is neither inside that one nor around it. To have only a part of it on this computer, sync all of it and leave the other folders out.',
+          'その内側でも外側でもないフォルダーを選んでください。一部だけを置きたい場合は、全体を同期してほかのフォルダーを除外してください。',
+        ),
 });
 
 export const noRoom = (path: string, side: 'local' | 'server', bytes: number): Problem => ({

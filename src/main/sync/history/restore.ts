@@ -18,26 +18,34 @@ export interface RestoreRequest {
   path: string;
   version?: string;
   asOf?: number;
+  /** What a list showed: when the file was removed, or which of its versions was the newest. */
+  removedAt?: string;
+  newest?: string;
 }
 
 export async function listVersions(archives: Archive[], path: string): Promise<Version[]> {
   const versions = path === '' ? [] : ((await findVersions(archives, path)).get(path.normalize('NFC')) ?? []);
-  return versions.map(({ version, time, author, size }) => ({
+  return versions.map(({ version, time, kind, author, size }) => ({
     version,
     time: new Date(time).toISOString(),
+    isRemoved: kind === 'removed' || undefined,
     device: author,
     size,
   }));
 }
 
-export async function listRemoved({ replica: { tree } }: Session, archives: Archive[]): Promise<RemovedFile[]> {
+export async function listRemoved(
+  { replica: { tree } }: Session,
+  archives: Archive[],
+  top = '',
+): Promise<RemovedFile[]> {
   const removed: RemovedFile[] = [];
-  for (const [path, [newest]] of await findVersions(archives, '')) {
+  for (const [path, [newest]] of await findVersions(archives, top)) {
     const item = tree.find(path);
     if (newest?.kind === 'removed' && !item?.server)
       removed.push({ path, time: new Date(newest.time).toISOString(), size: newest.size, onlyHere: false });
   }
-  tree.root.forEach(({ base, server, local, path }) => {
+  tree.find(top)?.forEach(({ base, server, local, path }) => {
     if (!base?.deletedOn || local || !server || server.kind === 'folder') return;
     removed.push({
       path,
@@ -148,6 +156,16 @@ async function obstacleTo(
   return (await context.room.fits(side, bytes)) ? undefined : noRoom(path, side, kept.size);
 }
 
+async function isAsShown(
+  session: Session,
+  archives: Archive[],
+  { path, removedAt, newest }: RestoreRequest,
+): Promise<boolean> {
+  if (newest !== undefined) return (await listVersions(archives, path))[0]?.version === newest;
+  if (removedAt === undefined) return true;
+  return (await listRemoved(session, archives, path)).some((each) => each.path === path && each.time === removedAt);
+}
+
 /** Brings back earlier versions, removed files, and files deleted on one side only. */
 export async function restore(
   session: Session,
@@ -156,6 +174,7 @@ export async function restore(
 ): Promise<{ restored: string[]; left: Problem[] }> {
   const { tree } = session.replica;
   const { path: top, version, asOf } = request;
+  if (!(await isAsShown(session, archives, request))) throw new ProblemError(texts.outdatedRow(top));
   const selectLatest = async (): Promise<Selection> => {
     const chosen = choose(request, await findVersions(archives, top), (path) => tree.find(path));
     return { versions: new Map(chosen.map((kept) => [kept.path.normalize('NFC'), kept])), left: [] };

@@ -25,6 +25,15 @@ export async function leaveDeviceNote(server: Server, settings: Settings, seal: 
   await server.run(`write_note ${quote(`devices/${name}.json`)} ${quote(JSON.stringify(note))}`);
 }
 
+/** Frees the names that the device with this seal had before. */
+export async function dropEarlierNotes(server: Server, name: string, seal: string | undefined): Promise<void> {
+  for (const note of seal ? await readDeviceNotes(server) : []) {
+    // The name comes from the server, and must not lead out of the folder.
+    if (note.seal === seal && note.name !== name && !note.name.includes('/'))
+      await server.run(`rm -f "$store"/devices/${quote(`${note.name}.json`)}`);
+  }
+}
+
 export async function readDeviceNotes(server: Server): Promise<DeviceNote[]> {
   const { output } = await server.run('cat "$store"/devices/* "$store"/devices/.*.json');
   return output

@@ -1,6 +1,8 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { Button, List, useText } from '../kit/index.ts';
+import { Button } from './buttons.tsx';
+import { useText } from './desktop.ts';
+import { List } from './layout.tsx';
 
 const FIRST_SHOWN = 5;
 const MORE_SHOWN = 100;

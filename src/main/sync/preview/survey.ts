@@ -1,0 +1,109 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { FeatureContext } from '../../platform/feature.ts';
+import { lineageOf, type Server } from '../../server/server.ts';
+import { LocalRoot, MARKER } from '../local/root.ts';
+import { Scanner } from '../local/scanner.ts';
+import { Seal } from '../local/seal.ts';
+import { Choices } from '../plan/choices.ts';
+import type { Observing } from '../plan/observer.ts';
+import { Tree } from '../plan/tree.ts';
+import { joinRecoveries, judgeFolder, recover } from '../recovery.ts';
+import { RecordApplier } from '../remote/apply-record.ts';
+import { Follower } from '../remote/follower.ts';
+import { bridgeGap } from '../remote/gap.ts';
+import { ServerView } from '../remote/server-view.ts';
+import type { Notes, State } from '../state.ts';
+import { comingPatterns } from './coming-patterns.ts';
+import type { Sides } from './dry-run.ts';
+
+// Looks at both sides as a session does when it starts, but in a tree of its own, and saves nothing.
+
+/** Whether the stored agreements were made with this server's folder. */
+export function isKnownServer(notes: Notes, server: Server): boolean {
+  return (
+    Boolean(server.facts.marked) && notes.serverRoot === `${lineageOf(server.facts.epoch)} ${server.anchor?.inode}`
+  );
+}
+
+async function prepare(
+  { settings }: FeatureContext,
+  folder: string,
+  server: Server,
+  tree: Tree,
+  notes?: Notes,
+): Promise<Observing & { choices: Choices }> {
+  let leftOut = settings.current['sync.exclude'];
+  const choices = new Choices(
+    structuredClone(notes?.choices) ?? { identities: {}, strays: [], patterns: [] },
+    { get: () => leftOut, set: (folders) => (leftOut = folders) },
+    await comingPatterns(folder, server, tree),
+  );
+  return {
+    tree,
+    choices,
+    get rules() {
+      return choices.rules;
+    },
+    lastDelete: 0,
+    onFolder(side, path, entry) {
+      // A cancelled preview hangs up, and that ends the scan too.
+      server.link.signal.throwIfAborted();
+      choices.seeFolder(side, path, entry);
+    },
+  };
+}
+
+async function scan(root: LocalRoot, shared: Observing): Promise<void> {
+  const scanner = new Scanner(root, shared, () => {});
+  scanner.hint('', 'all');
+  await scanner.scan().finally(() => scanner.close());
+}
+
+/** Nothing, if the agreements do not hold for these folders. `state` is changed in memory only. */
+export async function surveyKnownPair(
+  context: FeatureContext,
+  state: State,
+  folder: string,
+  server: Server,
+): Promise<Sides | undefined> {
+  const { notes } = state;
+  if (!isKnownServer(notes, server) || !existsSync(join(folder, MARKER))) return undefined;
+  const root = new LocalRoot(folder);
+  const seal = new Seal(root.path, notes.seal?.name ?? '', context.home.root);
+  const verdict = judgeFolder(notes, seal.found, String(root.inode));
+  if (verdict === 'another') return undefined;
+  if (verdict !== 'same') notes.recovery = joinRecoveries(notes.recovery, verdict);
+
+  const tree = new Tree();
+  await state.load(tree);
+  const shared = await prepare(context, folder, server, tree, notes);
+  await scan(root, shared);
+  // Only now: a running engine moves the seal on, which the scan would take for a restored backup.
+  root.seal = seal;
+  const view = new ServerView(server, shared);
+  const replica = Object.assign(shared, { state, root });
+  const follower = new Follower(server, notes, new RecordApplier(replica, view), { onRecords() {}, onGap() {} });
+  let wasRolledBack = false;
+  await follower.start(() => (wasRolledBack = true));
+  if (wasRolledBack) return undefined;
+  const sides = { tree, root, server, view, deletionLog: notes.deletions };
+  if (!notes.gapAfter) await view.listAll();
+  else if (await bridgeGap(sides, replica, notes.gapAfter)) return undefined;
+  if (notes.recovery) await recover(sides, notes.recovery);
+  return sides;
+}
+
+export async function surveyNewPair(
+  context: FeatureContext,
+  notes: Notes | undefined,
+  folder: string,
+  server: Server,
+): Promise<Sides> {
+  const tree = new Tree();
+  const shared = await prepare(context, folder, server, tree, notes);
+  const root = existsSync(folder) ? new LocalRoot(folder, { needsMarker: false }) : undefined;
+  if (root) await scan(root, shared);
+  if (server.facts.anchor === server.facts.root) await new ServerView(server, shared).listAll();
+  return { tree, root, server, deletionLog: { recent: [], holding: false } };
+}
