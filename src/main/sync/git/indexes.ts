@@ -31,7 +31,7 @@ export class GitIndexes {
   constructor(
     private readonly root: LocalRoot,
     private readonly tree: Tree,
-    private readonly state: State,
+    private readonly state: Pick<State, 'read' | 'write'>,
   ) {}
 
   onLocalChange(item: Item): void {

@@ -16,11 +16,41 @@ export interface GateHost {
   onMovedOutOfSight(item: Item): void;
 }
 
-function isDoubtful(step: Step | undefined): boolean {
+export function isDoubtful(step: Step | undefined): boolean {
   return step?.do === 'remove' ? step.guarded : step?.do === 'leave' && step.deletedOn === 'local';
 }
 
 const isFile = ({ base }: Item): boolean => base?.local.kind !== 'folder';
+
+/**
+ * Amends the agreements of `vanished` names that were renamed after all. `left` are those whose delete would stay here.
+ * Returns what was moved to a place that is not synced.
+ */
+export async function markRenames(
+  context: Pick<Context, 'root' | 'tree' | 'scanner' | 'server'>,
+  shared: Observing,
+  moves: Moves,
+  { vanished, left }: Record<'vanished' | 'left', Item[]>,
+): Promise<Item[]> {
+  const { tree } = context;
+  const hidden = await movedOutOfSight(context, shared, vanished);
+  for (const top of hidden) {
+    const leave = (item: Item): void => {
+      if (!item.local && !item.base?.deletedOn) tree.amendBase(item, { deletedOn: 'local', deletedAt: Date.now() });
+    };
+    top.forEach(leave);
+    top.ancestors().forEach(leave);
+  }
+  const isStillGone = (item: Item): boolean => !item.local && !item.base?.deletedOn;
+  for (const item of await renamedAndSaved(context, left.filter(isStillGone), moves.newHere)) {
+    if (isStillGone(item)) tree.amendBase(item, { removal: 'removed' });
+    for (const folder of item.ancestors()) {
+      if (isStillGone(folder) && !folder.someChild(({ base }) => base !== undefined && !base.removal))
+        tree.amendBase(folder, { removal: 'removed' });
+    }
+  }
+  return hidden;
+}
 
 /** Before a vanished name counts as deleted: was it a rename after all, and are there too many at once? */
 export class DeletionGate {
@@ -79,25 +109,9 @@ export class DeletionGate {
 
   private async trace(vanished: Item[], left: Item[]): Promise<void> {
     const { context, host } = this;
-    const { tree } = context;
     const bases = vanished.flatMap(({ base }) => base ?? []);
-    const hidden = await movedOutOfSight(context, host.shared, vanished);
-    for (const top of hidden) {
-      const leave = (item: Item): void => {
-        if (!item.local && !item.base?.deletedOn) tree.amendBase(item, { deletedOn: 'local', deletedAt: Date.now() });
-      };
-      top.forEach(leave);
-      top.ancestors().forEach(leave);
-    }
+    const hidden = await markRenames(context, host.shared, this.moves, { vanished, left });
     if (hidden[0]) host.onMovedOutOfSight(hidden[0]);
-    const isStillGone = (item: Item): boolean => !item.local && !item.base?.deletedOn;
-    for (const item of await renamedAndSaved(context, left.filter(isStillGone), this.moves.newHere)) {
-      if (isStillGone(item)) tree.amendBase(item, { removal: 'removed' });
-      for (const folder of item.ancestors()) {
-        if (isStillGone(folder) && !folder.someChild(({ base }) => base !== undefined && !base.removal))
-          tree.amendBase(folder, { removal: 'removed' });
-      }
-    }
     for (const base of bases) this.traced.add(base);
   }
 }

@@ -17,7 +17,7 @@ const MARGIN_MS = 60_000;
 
 /** Those of `vanished` that now lie in a place which the user chose not to sync, or under a name that is litter. */
 export async function movedOutOfSight(
-  { root, tree }: Context,
+  { root, tree }: Pick<Context, 'root' | 'tree'>,
   { rules }: Observing,
   vanished: Item[],
 ): Promise<Item[]> {
@@ -64,7 +64,7 @@ function likeness(one: string, other: string): number {
 
 /** Those of `vanished` whose content, whole or for the most part, is in one of the `arrivals`. */
 export async function renamedAndSaved(
-  { scanner, server }: Context,
+  { scanner, server }: Pick<Context, 'scanner' | 'server'>,
   vanished: Item[],
   arrivals: Item[],
 ): Promise<Item[]> {
