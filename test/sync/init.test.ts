@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
@@ -52,6 +53,24 @@ it('init foretells renames, edits and deletions on both sides, and sync does jus
       .sort(),
   ).toEqual(['e', 'edited']);
   expect(await b.init(b.sandbox.path('new'))).toContain(`These stay on ${server}`);
+});
+
+it('init foretells the deletes that spread even with `keep`', async () => {
+  const { a, server } = await twoComputers(
+    { 'repo/tracked': 'tracked', draft: 'some text', other: '?' },
+    '--deletions',
+    'keep',
+  );
+  const git = (...args: string[]) => execFileSync('git', args, { cwd: a.path('repo'), env: a.env, stdio: 'ignore' });
+  git('init', '--template=');
+  git('add', 'tracked');
+  await a.ok('sync');
+  git('rm', '-f', 'tracked');
+  fs.copyFileSync(a.path('draft'), a.path('final'));
+  for (const name of ['draft', 'other']) fs.rmSync(a.path(name));
+  expect(await a.init(server)).toContain('2 files to delete on the server');
+  await a.ok('sync');
+  expect(['repo/tracked', 'draft', 'other'].filter((name) => fs.existsSync(join(server, name)))).toEqual(['other']);
 });
 
 it('init says when the files do not fit, and warns of a folder that is its own server', async () => {

@@ -2,11 +2,14 @@ import type { Forecast, SomeFiles } from '../../../shared/control/sync.ts';
 import type { Server } from '../../server/server.ts';
 import { hashAnySize } from '../local/hashing.ts';
 import type { LocalRoot } from '../local/root.ts';
+import type { Scanner } from '../local/scanner.ts';
 import { type DeletionLog, reviewDeletions } from '../plan/deletion-guard.ts';
 import { Moves } from '../plan/moves.ts';
+import type { Observing } from '../plan/observer.ts';
 import { plan, type Policy, type Step } from '../plan/planner.ts';
 import { type Item, opposite, type Side, SIDES, type Tree } from '../plan/tree.ts';
 import { forEachInSlices, timeSlices } from '../time-slices.ts';
+import { isDoubtful, markRenames } from '../work/deletion-gate.ts';
 import { digestOnServer } from '../work/identify.ts';
 
 /** How much a preview reads to tell equal files from different ones. */
@@ -26,6 +29,8 @@ export interface Sides {
   root?: LocalRoot;
   server: Server;
   deletionLog: DeletionLog;
+  /** What the folder was scanned with, if agreements apply. Without them nothing can have vanished. */
+  scan?: { scanner: Scanner; shared: Observing };
 }
 
 /** Takes the planner's steps in the tree alone, as if each had worked, and counts them. It changes no file. */
@@ -46,6 +51,7 @@ export class DryRun {
   private readonly toIdentify = { local: new Set<Item>(), server: new Set<Item>() };
   /** Items of which nothing more can be foretold. */
   private readonly givenUp = new Set<Item>();
+  private readonly traced = new Set<Item>();
   private guardedRemovals = 0;
   private hashedBytes = 0;
 
@@ -75,13 +81,17 @@ export class DryRun {
       tree.unplanned.clear();
       waiting.clear();
       await forEachInSlices(items, (item) => void this.moves.note(item));
+      const doubtful = new Map<Item, Step>();
       await forEachInSlices(items, (item) => {
         const step = plan(item, this.policy);
         if (step?.do === 'await') waiting.add(item);
+        else if (step && isDoubtful(step) && !item.local && !this.traced.has(item)) doubtful.set(item, step);
         else if (step) this.take(item, step);
       });
+      await this.trace(doubtful);
       for (const side of SIDES) await this.identify(side);
     }
+    this.sides.scan?.scanner.close();
     this.forecast.isHeld = reviewDeletions(deletionLog, this.guardedRemovals, fileCount, Date.now()).holding;
     return this.forecast;
   }
@@ -132,6 +142,19 @@ export class DryRun {
       case 'awaitJournal':
         countIn(forecast.skipped, item);
         return void this.givenUp.add(item);
+    }
+  }
+
+  /** Asks, as sync does, whether names that vanished here were renamed, and has them planned again. */
+  private async trace(doubtful: Map<Item, Step>): Promise<void> {
+    const { tree, root, server, scan } = this.sides;
+    const vanished = [...doubtful.keys()];
+    const left = vanished.filter((item) => doubtful.get(item)?.do === 'leave');
+    if (root && scan && (left.length > 0 || (vanished.length > 0 && tree.hidesChosen.size > 0)))
+      await markRenames({ tree, root, server, scanner: scan.scanner }, scan.shared, this.moves, { vanished, left });
+    for (const item of vanished) {
+      this.traced.add(item);
+      tree.unplanned.add(item);
     }
   }
 

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { FeatureContext } from '../../platform/feature.ts';
 import { lineageOf, type Server } from '../../server/server.ts';
+import { GitIndexes } from '../git/indexes.ts';
 import { LocalRoot, MARKER } from '../local/root.ts';
 import { Scanner } from '../local/scanner.ts';
 import { Seal } from '../local/seal.ts';
@@ -54,10 +55,11 @@ async function prepare(
   };
 }
 
-async function scan(root: LocalRoot, shared: Observing): Promise<void> {
+async function scan(root: LocalRoot, shared: Observing): Promise<Scanner> {
   const scanner = new Scanner(root, shared, () => {});
   scanner.hint('', 'all');
-  await scanner.scan().finally(() => scanner.close());
+  await scanner.scan();
+  return scanner;
 }
 
 /** Nothing, if the agreements do not hold for these folders. `state` is changed in memory only. */
@@ -76,9 +78,11 @@ export async function surveyKnownPair(
   if (verdict !== 'same') notes.recovery = joinRecoveries(notes.recovery, verdict);
 
   const tree = new Tree();
+  const gitIndexes = new GitIndexes(root, tree, { read: (name) => state.read(name), write() {} });
+  tree.onLocalChange = (item) => gitIndexes.onLocalChange(item);
   await state.load(tree);
   const shared = await prepare(context, folder, server, tree, notes);
-  await scan(root, shared);
+  const scanner = await scan(root, shared);
   // Only now: a running engine moves the seal on, which the scan would take for a restored backup.
   root.seal = seal;
   const view = new ServerView(server, shared);
@@ -87,10 +91,11 @@ export async function surveyKnownPair(
   let wasRolledBack = false;
   await follower.start(() => (wasRolledBack = true));
   if (wasRolledBack) return undefined;
-  const sides = { tree, root, server, view, deletionLog: notes.deletions };
+  const sides = { tree, root, server, view, deletionLog: notes.deletions, scan: { scanner, shared } };
   if (!notes.gapAfter) await view.listAll();
   else if (await bridgeGap(sides, replica, notes.gapAfter)) return undefined;
   if (notes.recovery) await recover(sides, notes.recovery);
+  gitIndexes.followChanges();
   return sides;
 }
 
