@@ -191,7 +191,7 @@ export class Session {
   async settle(scope: (item: Item) => boolean): Promise<void> {
     const { restless, agenda } = this.scheduler;
     const isAwaited = (item: Item): boolean => agenda.busy.has(item) || restless.isAwaited(item);
-    restless.hurry();
+    restless.hurry(scope);
     for (const item of restless.keys()) this.replica.tree.unplanned.add(item);
     const isSettled = (): boolean =>
       this.isPlanned &&

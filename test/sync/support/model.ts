@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Device } from '../../support/device.ts';
 import { type Sandbox, until } from '../../support/sandbox.ts';
 import { Sshd } from '../../support/sshd.ts';
 import { Proxy } from './proxy.ts';
+import { seeded } from './seeded.ts';
 import { shims } from './shims.ts';
 import { contents, filesIn, walk } from './trees.ts';
 import { AS_USER, Backup, canMount, Clock, Disk, type Part } from './world.ts';
@@ -19,12 +19,6 @@ const MODES = [
   ['keep', 'keep', 'keep'],
   ['mirror', 'keep', 'mirror'],
 ];
-
-/** Numbers that depend on the seed alone. */
-function seeded(seed: number) {
-  let calls = 0;
-  return (below: number) => createHash('sha1').update(`${seed} ${calls++}`).digest().readUInt32BE() % below;
-}
 
 /**
  * Three devices and a real sshd under random edits and faults. Every content is unique, so the model needs no idea

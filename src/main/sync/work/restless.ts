@@ -15,6 +15,7 @@ const MOMENT_MS = 3000;
 export class Restless {
   private readonly files = new Map<Item, { foundAt: number; unsentSince: number; frozenAt: number }>();
   private askedAt = -Infinity;
+  private askedFor: (item: Item) => boolean = () => false;
 
   keys(): Iterable<Item> {
     return this.files.keys();
@@ -35,9 +36,9 @@ export class Restless {
     if (file) file.unsentSince = file.frozenAt = performance.now();
   }
 
-  /** The user has asked for a sync. */
-  hurry(): void {
-    this.askedAt = performance.now();
+  /** The user has asked for these to be synced. */
+  hurry(scope: (item: Item) => boolean): void {
+    [this.askedAt, this.askedFor] = [performance.now(), scope];
   }
 
   /** When it will have rested, and when a frozen copy is due if it does not. Nothing, for any other file. */
@@ -56,6 +57,10 @@ export class Restless {
   }
 
   private isHurried(item: Item): boolean {
-    return (this.files.get(item)?.frozenAt ?? Infinity) < this.askedAt && (item.local?.size ?? 0) <= HURRIED_BYTES;
+    return (
+      (this.files.get(item)?.frozenAt ?? Infinity) < this.askedAt &&
+      this.askedFor(item) &&
+      (item.local?.size ?? 0) <= HURRIED_BYTES
+    );
   }
 }
