@@ -135,6 +135,19 @@ describe('mirror', () => {
     expect(a.contents).toEqual(before);
   });
 
+  it('an empty folder that is deleted during a hold goes once the held files are back', async () => {
+    const { a, server } = await pair(numbered(12));
+    fs.mkdirSync(a.path('empty'));
+    await sync(a);
+    fs.renameSync(a.path('many'), `${a.folder}.away`);
+    await a.sync();
+    a.rm('empty');
+    await a.sync();
+    fs.renameSync(`${a.folder}.away`, a.path('many'));
+    await sync(a);
+    expect(server.contents).toEqual(a.contents);
+  });
+
   it('a mass deletion by hand on the server is held, and what is removed is kept on the device', async () => {
     const { a, b, server } = await pair(numbered(12));
     server.rm('many');

@@ -74,8 +74,11 @@ export class DeletionGate {
     const { agenda, context } = this;
     const { tree } = context;
     const { notes } = this.host;
-    if (tree.held.size === 0 && notes.deletions.holding && agenda.unreviewed.size === 0 && !agenda.hasWork)
+    if (notes.deletions.holding && agenda.unreviewed.size === 0 && !agenda.hasWork && ![...tree.held].some(isFile)) {
+      // Only files are asked about, so empty folders do not wait once those are dealt with.
       notes.deletions = { ...notes.deletions, holding: false };
+    }
+    if (!notes.deletions.holding) for (const folder of [...tree.held]) tree.amendBase(folder, { held: undefined });
     if (agenda.unreviewed.size === 0 || this.tracing) return;
     // Deletes that are still waiting out their second belong to the same sweep.
     const sweep = [...agenda.pending].flatMap((item) => {
