@@ -73,6 +73,19 @@ it('init foretells the deletes that spread even with `keep`', async () => {
   expect(['repo/tracked', 'draft', 'other'].filter((name) => fs.existsSync(join(server, name)))).toEqual(['other']);
 });
 
+it('init foretells a merge with a server that was put back, but not with one of store format 1', async () => {
+  const { a, server } = await twoComputers({ one: '1', two: '2' });
+  const head = join(server, '../.syncbox/store/SYNCBOX/head');
+  fs.rmSync(a.path('one'));
+  fs.rmSync(join(server, '.syncbox-commit'));
+  fs.writeFileSync(head, fs.readFileSync(head, 'utf8').replace(/^2 /, '1 '));
+  expect(await a.init(server)).toContain('1 file to delete on the server: one');
+  fs.rmSync(join(server, '.syncbox-commit'));
+  expect(await a.init(server)).toMatch(/1 file to receive[^]*Both sides are merged/);
+  await a.ok('sync');
+  expect(a.read('one')).toBe('1');
+});
+
 it('init says when the files do not fit, and warns of a folder that is its own server', async () => {
   const device = new Device(testSandbox());
   const { bavail, bsize } = fs.statfsSync(device.userHome);

@@ -20,7 +20,7 @@ It prints what syncing will do. Folders that meet for the first time are merged,
 Run it again to change the set-up.`;
 
 /** These halt syncing, which says so. They spoil the preview, but are no reason not to save the set-up. */
-const PREVIEW_ONLY = ['bad-ignore-file', 'listing-failed'];
+const PREVIEW_ONLY = ['bad-ignore-file', 'listing-failed', 'folder-put-back', 'server-folder-missing'];
 
 const MODES = {
   mirror: text(

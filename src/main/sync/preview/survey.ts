@@ -62,6 +62,19 @@ async function scan(root: LocalRoot, shared: Observing): Promise<Scanner> {
   return scanner;
 }
 
+/** Replays the journal. Returns false if the server has gone back in time, after which sync merges. */
+async function catchUp(server: Server, notes: Notes, applier: RecordApplier): Promise<boolean> {
+  if (server.facts.format === '1') {
+    // Its journal is read only once the store has been upgraded, which a preview must not do. History tells as much.
+    notes.gapAfter ??= notes.cursor;
+    return true;
+  }
+  if ((await server.run('(read_head && is_sealed)')).status !== 0) return false;
+  let wasRolledBack = false;
+  await new Follower(server, notes, applier, { onRecords() {}, onGap() {} }).start(() => (wasRolledBack = true));
+  return !wasRolledBack;
+}
+
 /** Nothing, if the agreements do not hold for these folders. `state` is changed in memory only. */
 export async function surveyKnownPair(
   context: FeatureContext,
@@ -87,10 +100,7 @@ export async function surveyKnownPair(
   root.seal = seal;
   const view = new ServerView(server, shared);
   const replica = Object.assign(shared, { state, root });
-  const follower = new Follower(server, notes, new RecordApplier(replica, view), { onRecords() {}, onGap() {} });
-  let wasRolledBack = false;
-  await follower.start(() => (wasRolledBack = true));
-  if (wasRolledBack) return undefined;
+  if (!(await catchUp(server, notes, new RecordApplier(replica, view)))) return undefined;
   const sides = { tree, root, server, view, deletionLog: notes.deletions, scan: { scanner, shared } };
   if (!notes.gapAfter) await view.listAll();
   else if (await bridgeGap(sides, replica, notes.gapAfter)) return undefined;
