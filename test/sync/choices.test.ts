@@ -183,7 +183,7 @@ it('pairings that overlap are refused, here and on the server', async () => {
   ])
     expect(await other.cli(['init', address, '--folder', folder])).toMatchObject({
       code: 2,
-      stderr: expect.stringContaining('overlaps'),
+      stderr: expect.stringContaining('already synced'),
     });
   expect(fs.existsSync(elsewhere)).toBe(false);
 });

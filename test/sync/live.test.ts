@@ -199,7 +199,7 @@ describe('notices', () => {
       a.rm(name);
       await sync(a);
     }
-    expect(a.notices.map(({ body }) => body.en)).toEqual([expect.stringContaining('syncbox remove')]);
+    expect(a.notices.map(({ body }) => body.en)).toEqual([expect.stringContaining('Settings can make deletes spread')]);
   });
 
   it('an interrupted transfer is announced', async () => {
