@@ -8,6 +8,7 @@ import type { FeatureContext } from '../platform/feature.ts';
 import { lineageOf, type Server } from '../server/server.ts';
 import { Throttle } from '../server/throttle.ts';
 import { giveUpHistory } from './history/tidy.ts';
+import { IdleWork } from './idle-work.ts';
 import { OwnServer } from './own-server.ts';
 import type { Item, Side } from './plan/tree.ts';
 import { recover } from './recovery.ts';
@@ -20,8 +21,6 @@ import { leaveDeviceNote } from './remote/store-notes.ts';
 import type { Replica } from './replica.ts';
 import { isSameFolder } from './setup.ts';
 import type { Context, Reporter } from './work/context.ts';
-import { isLarge } from './work/identify.ts';
-import { clearResumes } from './work/resuming.ts';
 import { Room } from './work/room.ts';
 import { Scheduler } from './work/scheduler.ts';
 
@@ -50,8 +49,7 @@ export class Session {
   private wantsRound = false;
   private wantsListing = true;
   private readonly startedAt = performance.now();
-  private resumable = '';
-  private hasLookedAtStall = false;
+  private readonly idleWork: IdleWork;
   private isStarted = false;
   /** Looks at the server that run beside the rounds. */
   private backgroundLooks = 0;
@@ -102,6 +100,7 @@ export class Session {
       abort: (error) => this.abort(error),
       onLeftOnServer: listener.onLeftOnServer,
     });
+    this.idleWork = new IdleWork(this, log);
     if (isSameFolder(server, root.path))
       this.ownServer = new OwnServer(this.context, wake, (error) => this.abort(error));
   }
@@ -141,13 +140,13 @@ export class Session {
     };
     if (notes.serverRoot !== identity) merge('replaced');
     notes.serverRoot = identity;
-    // A commit must never carry a device id that a crash could make us forget.
     replica.save();
     await Promise.all([
       this.follower.start(() => merge('rolled back')),
       server.run(`clear_staging ${notes.deviceId}; clear_stale_lock`),
-      this.leaveNote(),
     ]);
+    // These two wait, as each further script at once would have to open a shell first.
+    await this.leaveNote();
     await this.context.room.measure('server');
     this.isStarted = true;
     replica.onHint = () => this.wake();
@@ -259,7 +258,7 @@ export class Session {
     if (this.signal.aborted) return;
     if (!replica.rulesAreNew) scheduler.dispatch();
     if (replica.tree.unplanned.size > 0 || replica.rulesAreNew) this.wake();
-    else if (this.isPlanned && !scheduler.agenda.hasWork) await this.tidyUp();
+    else if (this.isPlanned && !scheduler.agenda.hasWork) await this.idleWork.run();
     this.listener.onChange();
   }
 
@@ -288,31 +287,6 @@ export class Session {
       // git's deletes then count like any others.
       this.feature.log.warn(lines.choreFailed(messageOf(error)));
     }
-  }
-
-  /** For when nothing is under way. */
-  private async tidyUp(): Promise<void> {
-    const { scheduler, replica } = this;
-    const { stalled } = scheduler;
-    const looksAgain = stalled.length > 0 && !this.hasLookedAtStall;
-    this.hasLookedAtStall = stalled.length > 0;
-    scheduler.agenda.stalled = looksAgain ? [] : stalled.map(({ path }) => texts.stuck(path));
-    if (looksAgain) {
-      this.feature.log.warn(lines.stalled(stalled.map(({ path }) => path)));
-      replica.scanner.hint('', 'all');
-      return this.compareAll();
-    }
-    const waiting = [...scheduler.agenda.pending, ...scheduler.outOfScope];
-    if (waiting.length === 0) replica.tidyUp();
-    const resumable = waiting.filter(
-      (item) =>
-        (isLarge(item.local) || isLarge(item.server)) &&
-        scheduler.agenda.failures.get(item)?.problem.code !== 'disk-full',
-    );
-    const key = resumable.map(({ path }) => path).join('\0');
-    if (!scheduler.mayHaveLeftovers && key === this.resumable) return;
-    [scheduler.mayHaveLeftovers, this.resumable] = [false, key];
-    await clearResumes(this.context, resumable);
   }
 
   private async makeRoom(side: Side, choose: (availableBytes: number) => number): Promise<void> {

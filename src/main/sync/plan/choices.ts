@@ -92,6 +92,11 @@ export class Choices {
     if (this.followInPatterns(from, to) || carried.length > 0) this.refresh();
   }
 
+  /** Something was removed on the server. Its inode may now go to another folder. */
+  followRemoval(path: string): void {
+    if (Object.hasOwn(this.notes.identities, path)) delete this.notes.identities[path]?.server;
+  }
+
   /** Forgets strays that are no longer on the disk. */
   dropStrays(isGone: (path: string) => boolean): void {
     const staying = this.notes.strays.filter(({ path }) => !isGone(path));

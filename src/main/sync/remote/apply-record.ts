@@ -144,6 +144,7 @@ export class RecordApplier {
   private remove(change: ChangeOf<'remove'>, record: JournalRecord, survivor: StatRecord | undefined): void {
     const item = this.tree.find(change.path);
     if (survivor) return;
+    this.replica.choices.followRemoval(composed(change.path));
     this.view.noteNews(change.path);
     if (!item) return;
     const agreed = this.agreedItemOf(item);

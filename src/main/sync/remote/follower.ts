@@ -21,8 +21,8 @@ interface Excerpt {
   records: JournalRecord[];
 }
 
-function cursorAt(record: JournalRecord | undefined): Cursor {
-  return { number: record?.number ?? 0, id: record?.id ?? '', time: record?.time, keepFrom: record?.keepFrom };
+function cursorAt({ number, id, time, keepFrom }: Cursor): Cursor {
+  return { number, id, time, keepFrom };
 }
 
 /** Applies each journal record once, in order, as soon as it is written. */
@@ -48,7 +48,8 @@ export class Follower {
     if (cursor && (head < cursor.number || (atCursor && cursor.id !== '' && atCursor.id !== cursor.id))) onRollback();
     for (const record of records) this.applier.describe(record);
     if (this.notes.cursor) this.receive(records, true);
-    else this.notes.cursor = cursorAt(records.at(-1));
+    // With an empty journal, only the last commit begun may still be under way.
+    else this.notes.cursor = cursorAt(records.at(-1) ?? { number: Math.max(head - 1, 0), id: '' });
     if (cursor && (this.notes.cursor?.number ?? 0) < head) this.noteGap();
 
     const { output, errors } = await (await opening).become(`follow_journal ${journalBytes}`);

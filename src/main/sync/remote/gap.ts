@@ -1,6 +1,6 @@
 import { markRemovalsFromHistory } from '../history/archive.ts';
 import { Fates } from '../history/fates.ts';
-import type { Tree } from '../plan/tree.ts';
+import { composed, type Tree } from '../plan/tree.ts';
 import type { Replica } from '../replica.ts';
 import type { Cursor } from '../state.ts';
 import type { Context } from '../work/context.ts';
@@ -45,8 +45,10 @@ export async function bridgeGap(
   const [first] = recorded;
   if (first?.number === after.number && after.id !== '' && first.id !== after.id) return true;
   const missed = recorded.filter(({ number }) => number > after.number);
-  for (const change of missed.flatMap(({ changes }) => changes))
-    if (change.do === 'move') replica.choices.followMove(change.from.normalize('NFC'), change.path.normalize('NFC'));
+  for (const change of missed.flatMap(({ changes }) => changes)) {
+    if (change.do === 'move') replica.choices.followMove(composed(change.from), composed(change.path));
+    if (change.do === 'remove') replica.choices.followRemoval(composed(change.path));
+  }
   await view.listAll();
   markFates(tree, missed);
   agreeOnOwn(context, missed);
