@@ -373,7 +373,8 @@ export class Syncer {
     const status = this.status();
     reporting.onStatus(status);
     this.troubles.onStatus(status);
-    if (replica) this.troubles.logFaults(faultsOf(replica), Boolean(session?.isQuiet));
+    const stalled = session?.scheduler.agenda.stalled ?? [];
+    if (replica) this.troubles.logFaults([...faultsOf(replica), ...stalled], Boolean(session?.isQuiet));
     const counts = [replica?.state.notes.cursor?.id, reporting.totals.up, reporting.totals.down, this.leftOnServer];
     return { status, revision: replica && counts.join() };
   }
