@@ -60,19 +60,27 @@ it('in the middle of a transaction, only what was committed arrives, whatever th
   expect(rowsIn(b, 'History')).toBe(2010);
 });
 
-it('one that is open here is not replaced until it is closed', async () => {
-  const { a, b } = await computers();
-  addAndClose(a, 10);
-  await syncAll(a, b);
-  const { database } = open(b);
-  addAndClose(a, 10);
-  await syncAll(a);
-  expect(await b.cli(['sync'])).toMatchObject({ code: 3, stderr: expect.stringContaining('is open in a program') });
-  expect(rowsIn(b)).toBe(10);
-  database.close();
-  await syncAll(b);
-  expect(rowsIn(b)).toBe(20);
-});
+it.each(['', '*-wal\n*-shm'])(
+  'one that is open here is not replaced until it is closed, ignoring %j',
+  async (patterns) => {
+    const { a, b } = await computers({ '.syncboxignore': patterns });
+    addAndClose(a, 10);
+    await syncAll(a, b);
+    const { database } = open(b);
+    addAndClose(a, 10);
+    await syncAll(a);
+    expect(await b.cli(['sync'])).toMatchObject({ code: 3, stderr: expect.stringContaining('is open in a program') });
+    expect(rowsIn(b)).toBe(10);
+    database.close();
+    await syncAll(b);
+    expect(rowsIn(b)).toBe(20);
+    const again = open(b);
+    again.add(10);
+    await syncAll(b, a);
+    again.database.close();
+    expect(rowsIn(a)).toBe(30);
+  },
+);
 
 it('in a conflict, the log that a crash left goes with its own version', async () => {
   const { a, b } = await computers();

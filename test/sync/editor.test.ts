@@ -27,7 +27,6 @@ it("sync's own removal leaves no agreement for a move to carry along, where it w
   }
   const editor = new Editor(new LocalRoot(folder.folder), tree, sandbox.folder('work'), {
     device: 'A',
-    ignores: () => false,
     latestKnownTime: () => undefined,
     onConflict: () => {},
   });

@@ -70,7 +70,6 @@ export class Replica implements Observing {
         const clocks = { server: Date.now(), device: Date.now(), areOne: true };
         return dateCommit(clocks, state.notes.cursor).keepFrom;
       },
-      ignores: (path) => this.rules.ignores(path, false),
       onConflict: (item, copy) => {
         log.warn(lines.conflict(item.path, copy.name));
         this.scanner.doubt(copy);

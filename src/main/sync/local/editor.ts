@@ -27,7 +27,6 @@ export interface EditorHost {
   device: string;
   /** A time that has come already by other clocks, if this computer's is behind it. */
   latestKnownTime(): number | undefined;
-  ignores(path: string): boolean;
   onConflict(item: Item, copy: Item): void;
 }
 
@@ -152,7 +151,7 @@ export class Editor {
 
   /** Gives one file of the folder the name of another, which goes into history. */
   moveOver(from: Item, to: Item, author: string): void {
-    if (to.local) this.remove(to, to.local, { as: 'replaced', author }, { isSyncs: false });
+    if (to.local) this.remove(to, to.local, { as: 'replaced', author }, { forgets: false });
     this.move(from, to);
   }
 
@@ -165,14 +164,14 @@ export class Editor {
     return true;
   }
 
-  remove(item: Item, expected: Entry, keeping: Keeping, { isSyncs } = { isSyncs: true }): void {
+  remove(item: Item, expected: Entry, keeping: Keeping, { forgets } = { forgets: true }): void {
     this.expect(item, expected);
     const file = this.root.fileOf(item);
     if (expected.kind === 'folder') fs.rmdirSync(file);
     else this.displace(item, expected, keeping, undefined, (spare) => fs.renameSync(file, spare));
     this.tree.clear(item, 'local');
     // At once: carried along by a move, the agreement would make our own removal look like the user's.
-    if (isSyncs) this.tree.setBase(item, undefined);
+    if (forgets) this.tree.setBase(item, undefined);
   }
 
   move(from: Item, to: Item): void {
@@ -267,7 +266,7 @@ export class Editor {
     for (const suffix of JOURNAL_SUFFIXES) {
       const sibling = item.parent?.children?.get(item.name + suffix);
       const isKnown = sibling?.local ? this.root.shows(sibling, sibling.local) : !exists(file + suffix);
-      if (!isKnown && !sibling?.faults && !this.host.ignores(`${item.path}${suffix}`)) throw new Outdated();
+      if (!isKnown && (sibling?.local || !sibling?.faults)) throw new Outdated();
     }
     return journalsOf(item, 'local').length > 0;
   }

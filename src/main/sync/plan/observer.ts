@@ -51,6 +51,8 @@ export class Observer {
     if (reason) {
       tree.hidesIgnored.add(folder);
       if (this.side === 'local' && (reason === 'left-out' || reason === 'pattern')) tree.hidesChosen.add(folder);
+      if (sighting.kind === 'file' && databaseNameFor(name))
+        return this.seeIgnoredJournal(tree.child(folder, name), sighting);
       const known = folder.children?.get(name);
       if (known && known.faults?.[this.side] !== 'ignored') {
         tree.forget(known);
@@ -105,6 +107,19 @@ export class Observer {
     }
     this.shared.tree.clear(top, this.side);
     this.followJournal(top);
+  }
+
+  /** Ignoring a journal does not take it away from its database, so its entry is kept all the same. */
+  private seeIgnoredJournal(item: Item, entry: Entry): undefined {
+    const { tree } = this.shared;
+    const before = item[this.side];
+    tree.forget(item);
+    if (item.faults?.[this.side] !== 'ignored') tree.setFault(item, this.side, 'ignored');
+    if (before && isSameStat(before, entry)) return undefined;
+    item.churn = nextChurn(item.churn, before, entry, performance.now());
+    tree.set(item, this.side, entry);
+    this.followJournal(item);
+    return undefined;
   }
 
   /** A change to a journal is a change to its database. */
