@@ -149,6 +149,20 @@ describe.runIf(canMount)('a small disk', () => {
     expect(server.history.map((content) => content.slice(0, 4))).toEqual(['good', 'AAAA', 'EEEE', 'FFFF']);
   });
 
+  it('that is full when the engine starts is named, and sync begins once there is room', async () => {
+    const sandbox = testSandbox();
+    const disk = new Disk(sandbox, sandbox.path('B'), '50m');
+    const { a, b } = await computers({ f: 'old' }, undefined, sandbox);
+    a.write('f', 'new');
+    await syncAll(a);
+    disk.fill(0);
+    expect((await b.cli(['sync'])).stderr).toContain('Free some space');
+    await b.start();
+    await b.until(({ problems }) => problems[0]?.code === 'cannot-save-state');
+    disk.empty();
+    await expect.poll(() => b.read('f')).toBe('new');
+  });
+
   it('that fills in the middle of a commit shuts nobody out afterwards', async () => {
     const sandbox = testSandbox();
     const disk = new Disk(sandbox, sandbox.path('server'), '4g');

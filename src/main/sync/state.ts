@@ -2,7 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Activity } from '../../shared/control/sync.ts';
-import { messageOf } from '../../shared/problem.ts';
+import { messageOf, ProblemError } from '../../shared/problem.ts';
+import { cannotSaveState } from '../../shared/texts/sync.ts';
 import { type Database, openDatabase, transaction } from '../platform/database.ts';
 import type { Home } from '../platform/home.ts';
 import type { ChoiceNotes } from './plan/choices.ts';
@@ -122,7 +123,13 @@ export class State {
   private unsavedActivity: Activity[] = [];
 
   constructor(private readonly home: Home) {
-    this.database = openDatabase(join(home.device, 'sync.db'), MIGRATIONS);
+    try {
+      this.database = openDatabase(join(home.device, 'sync.db'), MIGRATIONS);
+    } catch (error) {
+      if (error instanceof ProblemError || isDamagedDatabase(error)) throw error;
+      // Even reading it takes some space.
+      throw new ProblemError(cannotSaveState(home.device, messageOf(error)));
+    }
     const fresh: Notes = { deviceId: newId(), deletions: { recent: [], holding: false } };
     try {
       this.notes = this.read<Notes>('sync') ?? fresh;

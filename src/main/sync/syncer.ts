@@ -70,7 +70,7 @@ export class Syncer {
     const { replica, session, halt, retryAt, context } = this;
     const outstanding = replica
       ? outstandingOf(replica, session, context.settings.current['sync.device'])
-      : (this.readStored((state) => state.read<Outstanding>('outstanding')) ?? NOTHING_OUTSTANDING);
+      : this.storedOutstanding();
     if (replica && !session) outstanding.pending += this.useState((state) => state.read<number>('incoming')) ?? 0;
     const status = statusOf(context.settings.current, {
       isRunning: context.resident || Boolean(replica),
@@ -353,6 +353,15 @@ export class Syncer {
       state.write('incoming', incoming);
     } catch {
       // Only a status without a connection reads them, and a full disk is reported when the state is saved.
+    }
+  }
+
+  private storedOutstanding(): Outstanding {
+    try {
+      return this.readStored((state) => state.read<Outstanding>('outstanding')) ?? NOTHING_OUTSTANDING;
+    } catch (error) {
+      // A running engine meets the same cause, and halts with it.
+      return { ...NOTHING_OUTSTANDING, problems: this.halt ? [] : [problemOf(error)] };
     }
   }
 

@@ -169,7 +169,7 @@ export class Model {
         const { code, stdout, stderr } = await device.cli(['sync']);
         if (stderr.includes('on hold')) await device.cli(['deletions', 'confirm']);
         else if (code !== 0) throw new Error(`${device.name} cannot sync: ${stderr}`);
-        isQuiet &&= stdout.startsWith('Up to date');
+        isQuiet &&= code === 0 && !stdout.startsWith('Sent');
       }
     }
     if (!this.isConverged()) throw new Error(this.differences().join('\n'));

@@ -1,11 +1,12 @@
 import type { Conflict } from '../../../shared/control/sync.ts';
 import { type Problem, ProblemError } from '../../../shared/problem.ts';
-import { notSyncedHere } from '../../../shared/texts/sync-safety.ts';
+import { databaseInUse, notSyncedHere } from '../../../shared/texts/sync-safety.ts';
 import * as texts from '../../../shared/texts/sync.ts';
 import { type Archive, findVersions } from '../history/archive.ts';
 import { restore } from '../history/restore.ts';
 import { Outdated } from '../local/renaming.ts';
 import { labelledName, namesDevice, readConflictName } from '../plan/conflict-names.ts';
+import { journalsOf } from '../plan/databases.ts';
 import { isAtOrBelow, type Item } from '../plan/tree.ts';
 import { removeEverywhere } from '../removal.ts';
 import type { Session } from '../session.ts';
@@ -33,6 +34,8 @@ async function unlessRefused(left: Problem[], work: () => unknown): Promise<void
 function rename({ replica: { editor, scanner, rules }, context }: Session, from: Item, to: Item): void {
   if (to.local?.kind === 'folder') throw new ProblemError(texts.restoreBlocked(to.path));
   if (to.faults || rules.ignoresWithAncestors(to.path, false)) throw new ProblemError(notSyncedHere(to.path));
+  const inUse = [from, to].find((item) => journalsOf(item, 'local').some(({ name }) => name.endsWith('-shm')));
+  if (inUse) throw new ProblemError(databaseInUse(inUse.path));
   try {
     editor.moveOver(from, to, to.base?.server.author ?? context.device);
   } catch (error) {

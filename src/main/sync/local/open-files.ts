@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { forEachInSlices } from '../time-slices.ts';
 import { statOf } from './disk.ts';
@@ -13,7 +13,7 @@ function orNothing<T>(read: () => T): T | undefined {
   }
 }
 
-async function askProc(files: readonly string[]): Promise<Set<string>> {
+async function askProc(files: readonly string[], folder: string): Promise<Set<string>> {
   const byInode = new Map(files.map((file) => [statOf(file)?.ino, file]));
   const names = new Set(files.map((file) => basename(file)));
   const open = new Set<string>();
@@ -29,8 +29,9 @@ async function askProc(files: readonly string[]): Promise<Set<string>> {
     for (const descriptor of orNothing(() => readdirSync(`/proc/${id}/fd`)) ?? []) {
       const link = `/proc/${id}/fd/${descriptor}`;
       // The name is read first, as a look at the file itself could hang on a dead network disk.
-      const name = basename(orNothing(() => readlinkSync(link)) ?? '');
-      if (names.has(name) || name.endsWith(' (deleted)')) note(orNothing(() => statSync(link).ino));
+      const target = orNothing(() => readlinkSync(link)) ?? '';
+      const mayBeOurs = target.startsWith(`${folder}/`) || names.has(basename(target)) || target.endsWith(' (deleted)');
+      if (mayBeOurs) note(orNothing(() => statSync(link).ino));
     }
     const maps = orNothing(() => readFileSync(`/proc/${id}/maps`, 'latin1')) ?? '';
     for (const [, inode] of maps.matchAll(/ .w.s \S+ \S+ (\d+) /g)) note(Number(inode));
@@ -47,8 +48,8 @@ async function askLsof(files: readonly string[]): Promise<Set<string>> {
   return new Set(files.filter((file) => inodes.has(`i${statOf(file)?.ino}`)));
 }
 
-/** Those of `files` that some program has open or mapped, as far as this user may see. */
-export async function openAmong(files: readonly string[]): Promise<Set<string>> {
+/** Those of `files` that some program has open or mapped, as far as this user may see. All their names lie in `folder`. */
+export async function openAmong(files: readonly string[], folder: string): Promise<Set<string>> {
   if (files.length === 0) return new Set();
-  return process.platform === 'linux' ? askProc(files) : askLsof(files);
+  return process.platform === 'linux' ? askProc(files, realpathSync(folder)) : askLsof(files);
 }

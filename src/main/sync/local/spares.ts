@@ -107,7 +107,10 @@ export class Spares {
       return { ...each, isDue: now || isOld || newer >= UNSEEN_HOLDER.files || bytes > UNSEEN_HOLDER.bytes };
     });
     const doubtful = withDue.filter(({ spare, isDue }) => isDue || !this.verified.has(spare));
-    const open = await openAmong(doubtful.map(({ file }) => file));
+    const open = await openAmong(
+      doubtful.map(({ file }) => file),
+      this.workFolder,
+    );
     for (const { spare, file, isDue } of doubtful) {
       if (open.has(file)) {
         this.takeOutOfHistorysReach(spare, file);

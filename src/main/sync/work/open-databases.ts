@@ -13,7 +13,7 @@ export async function spareOpenDatabases({ root }: Context, tasks: Task[]): Prom
     for (const journal of isJournal(item) ? [item] : journalsOf(item, 'local'))
       for (const each of [journal, item]) files.set(root.fileOf(each), task);
   }
-  for (const file of await openAmong([...files.keys()])) {
+  for (const file of await openAmong([...files.keys()], root.path)) {
     const task = files.get(file);
     if (task) task.problem = databaseInUse(task.item.path);
   }
