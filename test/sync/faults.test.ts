@@ -267,7 +267,7 @@ it('staged data is flushed before it gets its name, and the commit before it is 
     a.write(`f${size}`, noise(size));
     await sync(a);
     expect(fs.readFileSync(calls, 'utf8')).toMatch(
-      new RegExp(`^sync ./f${size}\\nmv .*f${size}.*\\nsync .*/journal \\.\\n$`),
+      new RegExp(`^sync ./f${size}\\nmv .*f${size}.*\\nsync .*/journal \\. .*\\n$`),
     );
   }
 });

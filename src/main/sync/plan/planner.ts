@@ -106,7 +106,8 @@ function isMovingOut(item: Item, policy: Policy): boolean {
 
 /** The name here of something that each side has renamed in its own way. */
 function renamedOnBothSides(from: Item | undefined, policy: Policy): Item | undefined {
-  const [here, there] = SIDES.map((side) => from && policy.moves.destinationOf(from, side));
+  if (!from?.base) return undefined;
+  const [here, there] = SIDES.map((side) => policy.moves.destinationOf(from, side));
   if (!here || !there || here.base || isFaulty(here) || isFaulty(there)) return undefined;
   const areFree = !here.server && !there.local && !here.isWithin(there) && !there.isWithin(here);
   return here === there || areFree ? here : undefined;

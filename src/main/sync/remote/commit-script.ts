@@ -158,11 +158,11 @@ export class CommitScript {
       ([command, names]) => `cd "$root" && ${[command, ...names.map(here)].join(' ')} || outcome=partial`,
     );
     const toFlush = [
-      '"$root/$seal"',
       '"$store/head"',
       '"$store/journal"',
       ...[...this.changedFolders].map(here),
       ...this.historyFolders,
+      '"$root/$seal"',
     ];
     return `plan_still_holds() { are_real_folders ${folders.join(' ')} && unchanged ${quote(`\n${stamps.join('')}`)} ${paths.map(here).join(' ')}; }
 make_changes() {\n${[...commands, 'true'].join('\n')}\n}

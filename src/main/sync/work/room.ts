@@ -60,12 +60,18 @@ export class Room {
   /** Runs `work` on the copies that fit on `side`. The others get a problem. */
   async admit<T extends Task>(side: Side, tasks: T[], work: (fitting: T[]) => Promise<void>): Promise<void> {
     await this.weighLarge(opposite(side), tasks);
-    const needOf = (task: T): number => (task.bytesOnDisk ?? task[opposite(side)]?.size ?? 0) + BLOCK_BYTES;
-    const room = await this.roomFor(side, tasks.map(needOf));
+    const source = opposite(side);
+    const needs = tasks.map((task) => ({ task, bytes: (task.bytesOnDisk ?? task[source]?.size ?? 0) + BLOCK_BYTES }));
+    const room = await this.roomFor(
+      side,
+      needs.map(({ bytes }) => bytes),
+    );
     let claim = 0;
-    for (const task of tasks.toSorted((a, b) => needOf(a) - needOf(b))) {
-      if (claim + needOf(task) <= room) claim += needOf(task);
-      else task.problem = noRoom(task.item.path, side, task[opposite(side)]?.size ?? 0);
+    // Where not all fit, the small ones go.
+    if (needs.reduce((sum, { bytes }) => sum + bytes, 0) > room) needs.sort((a, b) => a.bytes - b.bytes);
+    for (const { task, bytes } of needs) {
+      if (claim + bytes <= room) claim += bytes;
+      else task.problem = noRoom(task.item.path, side, task[source]?.size ?? 0);
     }
     const fitting = tasks.filter(({ problem }) => !problem);
     this.claimed[side] += claim;
@@ -85,6 +91,7 @@ export class Room {
     const roomNow = async (): Promise<number> => (await this.measure(side)) - this.claimed[side];
     if (side === 'server' && isFresh && bytes - this.claimed.server - total > AMPLE_BYTES) return total;
     const room = await roomNow();
+    if (room >= total) return room;
     const sorted = needs.toSorted((a, b) => a - b);
     /** History is given up only for files that will then fit. */
     const worthFreeing = (available: number, now = room): number => {
@@ -92,7 +99,7 @@ export class Room {
       return fitting > 0 ? fitting - now : 0;
     };
     const last = this.available[side];
-    if (room >= total || (performance.now() - last.at < REFUSAL_LIFE_MS && worthFreeing(last.bytes) <= 0)) return room;
+    if (performance.now() - last.at < REFUSAL_LIFE_MS && worthFreeing(last.bytes) <= 0) return room;
     await this.makeRoom(side, (available) => {
       const wanted = worthFreeing(
         available,
