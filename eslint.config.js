@@ -27,6 +27,13 @@ export default ts.config(
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/no-floating-promises': 'error',
       eqeqeq: 'error',
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: 'ImportDeclaration[source.value="zod"][importKind="value"] > ImportSpecifier',
+          message: 'Write `import * as z`, or every command loads all of zod.',
+        },
+      ],
     },
   },
   { files: ['test/**', 'bench/**'], rules: { '@typescript-eslint/no-explicit-any': 'off' } },

@@ -3,7 +3,7 @@ import { cpSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { licenceNotices } from './build/licences.js';
-import { englishZod, findTabs, sqliteBesideBundle, swapBesideBundle } from './build/plugins.js';
+import { confWithoutSchemas, findTabs, sqliteBesideBundle, swapBesideBundle } from './build/plugins.js';
 
 process.chdir(`${import.meta.dirname}/..`);
 rmSync('dist', { recursive: true, force: true });
@@ -26,7 +26,7 @@ const forNode = {
   minifySyntax: true,
   lineLimit: 500,
   loader: { '.sh': 'text' },
-  plugins: [englishZod, sqliteBesideBundle, swapBesideBundle],
+  plugins: [confWithoutSchemas, sqliteBesideBundle, swapBesideBundle],
   // Bundled CommonJS libraries still require Node's own modules.
   banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
 };

@@ -12,15 +12,6 @@ export const findTabs = {
   },
 };
 
-/** zod's messages in some fifty other languages are half its size, and every command would parse them. */
-export const englishZod = {
-  name: 'English zod',
-  setup({ onLoad }) {
-    const contents = "export { default as en } from './en.js';";
-    onLoad({ filter: /node_modules\/zod\/v4\/locales\/index\.js$/ }, () => ({ contents }));
-  },
-};
-
 /** SQLite looks for its prebuilt binaries in its own package; the build copies them beside the bundle. */
 export const sqliteBesideBundle = {
   name: 'SQLite beside the bundle',
@@ -38,5 +29,18 @@ export const swapBesideBundle = {
     const contents = `const file = ['./prebuilds/swap/', process.platform, '-', process.arch, '.node'].join('');
       try { module.exports = require(file); } catch {}`;
     onLoad({ filter: /node_modules\/fs-native-extensions\/binding\.js$/ }, () => ({ contents }));
+  },
+};
+
+/** conf would load a JSON Schema validator for every command. We give it no schema, as zod checks the settings. */
+export const confWithoutSchemas = {
+  name: 'conf without schemas',
+  setup({ onResolve, onLoad }) {
+    const contents = `export function Ajv2020() { throw new Error('This build of conf takes no schema.'); }
+      export default {};`;
+    onResolve({ filter: /^ajv/ }, ({ path, importer }) =>
+      importer.includes('/node_modules/conf/') ? { path, namespace: 'no-ajv' } : undefined,
+    );
+    onLoad({ filter: /./, namespace: 'no-ajv' }, () => ({ contents }));
   },
 };

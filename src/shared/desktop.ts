@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Events, methods } from './control/index.ts';
 import { type ResultOf, takes } from './control/method.ts';
 import type { Problem } from './problem.ts';

@@ -1,7 +1,7 @@
 import Conf from 'conf';
 import { EventEmitter } from 'node:events';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { messageOf, type Problem, ProblemError } from '../../shared/problem.ts';
 import { type SettingKey, type Settings, settingsSchema } from '../../shared/settings/index.ts';
 import { pairingSettings } from '../../shared/settings/sync.ts';

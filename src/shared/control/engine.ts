@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { LogLine } from '../log-line.ts';
 import type { Notice } from '../notice.ts';
 import type { Problem } from '../problem.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { HARVEST_FORMATS, HARVEST_LIMITS, type HarvestJob, type HarvestRequest } from '../harvest.ts';
 import { takes } from './method.ts';
 

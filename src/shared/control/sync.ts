@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Problem } from '../problem.ts';
 import type { Text } from '../text.ts';
 import { takes } from './method.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { grouped, type Text, text } from '../text.ts';
 
 function expectedNumber({ minValue, maxValue, format }: z.ZodNumber): Text {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { PLACEHOLDER, splitCommand } from './recorder-command.ts';
 
 const PROGRAMME_VALUES = ['title', 'channel', 'channelName', 'service', 'start', 'stop'];

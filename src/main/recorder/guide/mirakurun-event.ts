@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const eventTimes = z.object({
   startAt: z.int().min(0).max(1e14).nullish(),

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { ProblemError } from '../../../shared/problem.ts';
 import * as texts from '../../../shared/texts/recorder-guide.ts';
 import { under } from '../http.ts';

@@ -1,5 +1,5 @@
 import { Parser } from 'htmlparser2';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Post, Service, Timeline } from './timeline.ts';
 
 const PAGE = 40;

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { ProblemError } from '../../../shared/problem.ts';
 import { unknownUser } from '../../../shared/texts/recorder-timelines.ts';
 import type { Post, Service, Timeline } from './timeline.ts';

@@ -1,6 +1,6 @@
 import { closeSync, constants, openSync, readdirSync, readFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 
 const PREFIX = '.syncbox-seal-';
 /** Always written whole and in place, so that it needs no space on a full disk. */

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseStatRecord, splitRecords, type StatRecord } from '../../server/stat-records.ts';
 import { tidyDeviceName } from '../plan/conflict-names.ts';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Settings } from '../../../shared/settings/index.ts';
 import { quote } from '../../server/quote.ts';
 import type { Server } from '../../server/server.ts';
