@@ -1,4 +1,5 @@
 import * as fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { computers, syncAll } from './support/computers.ts';
 import { numbered } from './support/peer.ts';
@@ -123,17 +124,21 @@ it('where link() follows a symbolic link, a conflict on one does not send its ta
 
 describe('changes that raise no event', () => {
   it('a folder that was briefly a file is watched again', async () => {
-    const { a, server } = await computers({ 'd/out/old': 'x' });
+    const pauses = [0, 5, 10, 20, 40, 300];
+    const { a, server } = await computers(Object.fromEntries(pauses.map((pause) => [`${pause}/out/old`, 'x'])));
     await a.run();
-    a.rm('d/out');
-    a.write('d/out', 'a file');
-    await expect.poll(() => server.files).toEqual({ 'd/out': 'a file' });
-    a.rm('d/out');
-    a.write('d/out/first', '1');
-    await expect.poll(() => server.has('d/out/first')).toBe(true);
-    a.write('d/out/later', '2');
-    // Sooner than a sweep could have found it.
-    await expect.poll(() => server.has('d/out/later'), { timeout: 15_000 }).toBe(true);
+    for (const pause of pauses) {
+      a.rm(`${pause}/out`);
+      a.write(`${pause}/out`, 'a file');
+      await sleep(pause);
+      a.rm(`${pause}/out`);
+      a.write(`${pause}/out/first`, '1');
+    }
+    const holds = (name: string) => pauses.every((pause) => server.has(`${pause}/out/${name}`));
+    await expect.poll(() => holds('first') && !server.has('300/out/old')).toBe(true);
+    for (const pause of pauses) a.write(`${pause}/out/later`, '2');
+    // Sooner than a sweep could have found them.
+    await expect.poll(() => holds('later'), { timeout: 20_000 }).toBe(true);
   });
 
   it('a write through another link is found within a minute', async () => {

@@ -7,18 +7,21 @@ import type { Reach } from './scanner.ts';
 
 /** Linux queues 16,384 events and drops the rest without a word. So many at once means that may have happened. */
 const FLOOD_EVENTS = 16_000;
-const RESTART_DELAY_MS = 1000;
+/** Long enough for chokidar to have dealt with a folder that was replaced, where it does. */
+const CHECK_DELAY_MS = 500;
 
 export interface WatchListener {
   hint(path: string, reach: Reach): void;
   skipsFolder(path: string): boolean;
 }
 
-function isFolder(file: string): boolean {
+/** Tells a folder from a later one of its name, which may get the same inode. Nothing, if it is no folder. */
+function identityOf(file: string, known?: Stats): string | undefined {
   try {
-    return lstatSync(file, { throwIfNoEntry: false })?.isDirectory() ?? false;
+    const stats = known ?? lstatSync(file, { throwIfNoEntry: false });
+    return stats?.isDirectory() ? `${stats.ino} ${stats.birthtimeMs}` : undefined;
   } catch {
-    return false;
+    return undefined;
   }
 }
 
@@ -30,7 +33,11 @@ export class Watcher {
   /** Set while some folder is not watched. */
   problem?: Problem;
   private watcher?: FolderWatcher;
-  private restartTimer?: NodeJS.Timeout;
+  /** What each folder was when chokidar took it up. */
+  private followed = new Map<string, string>();
+  /** Followed folders whose name has since come or gone. */
+  private readonly suspects = new Set<string>();
+  private checkTimer?: NodeJS.Timeout;
   private eventsThisTurn = 0;
   private isClosed = false;
 
@@ -44,14 +51,15 @@ export class Watcher {
     void this.watcher?.close();
     if (this.isClosed) return;
     this.problem = undefined;
-    const followed = new Set<string>();
+    const followed = (this.followed = new Map<string, string>());
     const follows = (file: string, stats?: Stats): boolean => {
       const path = this.inside(file);
       if (!path) return true;
       // A folder that is gone stays of interest until chokidar has let go of it.
-      if (!followed.has(path) && (!(stats?.isDirectory() ?? isFolder(file)) || this.listener.skipsFolder(path)))
-        return false;
-      followed.add(path);
+      if (followed.has(path)) return true;
+      const identity = identityOf(file, stats);
+      if (!identity || this.listener.skipsFolder(path)) return false;
+      followed.set(path, identity);
       return true;
     };
     const watcher = new FolderWatcher({
@@ -62,10 +70,12 @@ export class Watcher {
       ignored: (file, stats) => !follows(file, stats),
     });
     this.watcher = watcher;
-    watcher.on('raw', (_event, name, details) => this.onEvent((details as { watchedPath: string }).watchedPath, name));
+    watcher.on('raw', (event, name, details) => {
+      const folder = (details as { watchedPath: string }).watchedPath;
+      if (event === 'rename') this.suspect(this.inside(`${folder}/${name}`));
+      this.onEvent(folder, name);
+    });
     watcher.on('unlinkDir', (folder) => followed.delete(this.inside(folder) ?? ''));
-    // A file has taken a folder's name. chokidar would go on watching that file, and miss a folder made there later.
-    watcher.on('add', () => this.restartSoon());
     watcher.on('error', (error) => {
       if (['ENOSPC', 'EMFILE'].includes(codeOf(error) ?? '')) this.problem = cannotWatch(messageOf(error));
     });
@@ -77,17 +87,26 @@ export class Watcher {
     watcher.add(this.root);
   }
 
-  restartSoon(): void {
-    this.restartTimer ??= setTimeout(() => {
-      this.restartTimer = undefined;
-      this.restart();
-    }, RESTART_DELAY_MS);
-  }
-
   async close(): Promise<void> {
     this.isClosed = true;
-    clearTimeout(this.restartTimer);
+    clearTimeout(this.checkTimer);
     await this.watcher?.close();
+  }
+
+  /** When a folder is replaced quickly, or by way of a file, chokidar may keep the dead watch of the old one. */
+  private suspect(path: string | undefined): void {
+    if (!path || !this.followed.has(path)) return;
+    this.suspects.add(path);
+    this.checkTimer ??= setTimeout(() => {
+      const isDead = (each: string): boolean => {
+        const [was, now] = [this.followed.get(each), identityOf(`${this.root}/${each}`)];
+        return was !== undefined && now !== undefined && was !== now;
+      };
+      const needsRestart = [...this.suspects].some(isDead);
+      this.suspects.clear();
+      this.checkTimer = undefined;
+      if (needsRestart) this.restart();
+    }, CHECK_DELAY_MS);
   }
 
   private onEvent(folder: string, name: string | null): void {
