@@ -186,6 +186,7 @@ it('pairings that overlap are refused, here and on the server', async () => {
       stderr: expect.stringContaining('already synced'),
     });
   expect(fs.existsSync(elsewhere)).toBe(false);
+  await other.ok('init', server.folder, '--folder', a.folder);
 });
 
 describe('an answer to held deletions', () => {

@@ -55,6 +55,18 @@ it('a folder that is put back under a running engine undoes nothing, and history
   expect(a.history).toContain('draft');
 });
 
+it('a file that is moved after a restore, into a folder whose name was once given up, is not taken for old', async () => {
+  const { a, b } = await computers(MONDAY);
+  const backup = new Backup(a);
+  await workForAWeek(a, b);
+  backup.putBack(a, ['state']);
+  fs.mkdirSync(a.path('old'));
+  a.mv('other', 'old/other');
+  await syncAll(a, b);
+  const { other, ...rest } = FRIDAY;
+  expect(b.files).toEqual({ ...rest, 'old/other': other });
+});
+
 it('one file that is fetched from a backup is an edit', async () => {
   const { a, b } = await computers(MONDAY);
   const backup = new Backup(a);

@@ -1,7 +1,7 @@
 import { hashAnySize } from './local/hashing.ts';
 import type { Imprint } from './local/seal.ts';
 import { isJournal } from './plan/databases.ts';
-import type { Entry, Item } from './plan/tree.ts';
+import { composed, type Entry, type Item } from './plan/tree.ts';
 import { readChanges } from './remote/changes.ts';
 import { UNKNOWN_AUTHOR } from './remote/commit-script.ts';
 import type { Notes } from './state.ts';
@@ -17,7 +17,7 @@ type Sides = Pick<Context, 'tree' | 'root' | 'server'>;
 export interface Recovery {
   doubtsDeletes: boolean;
   doubtsEdits: boolean;
-  /** The last journal record that both the folder and the state are known to reflect. */
+  /** The last commit that both the folder and the state are known to reflect. */
   since: number;
 }
 
@@ -39,37 +39,53 @@ export function judgeFolder(notes: Notes, found: Imprint | undefined, inode: str
   return {
     doubtsDeletes: isCopy || its < ours,
     doubtsEdits: its < ours,
-    since: its < ours ? (found?.cursor ?? 0) : (notes.cursor?.number ?? 0),
+    since: its < ours ? 0 : (notes.cursor?.number ?? 0),
   };
 }
 
+/** Stands in for the hash, which a folder lacks. */
+const FOLDER = 'folder';
+
 /** What the server's record shows to have been superseded. */
 class Past {
-  private readonly versions = new Set<string>();
-  private readonly contents = new Set<string>();
-  private readonly vacated = new Set<string>();
+  /** Each is a hash and a path at which the record has it. */
+  private readonly recorded = new Set<string>();
+  private readonly agreed = new Set<string>();
+  private readonly moves = new Map<string, { order: number; to: string }[]>();
 
   static async read({ server, tree }: Sides, since: number): Promise<Past> {
     const past = new Past();
-    tree.root.forEach(({ base }) => base?.local.hash && past.contents.add(base.local.hash));
-    for (const change of (await readChanges(server, since)).flatMap(({ changes }) => changes)) {
-      const path = (change.do === 'move' ? change.from : change.path).normalize('NFC');
-      if (change.do === 'move' || change.do === 'remove') past.vacated.add(path);
-      for (const hash of ['hash' in change && change.hash, 'replaces' in change && change.replaces]) {
-        if (!hash) continue;
-        past.contents.add(hash);
-        past.versions.add(`${hash} ${path}`);
+    tree.root.forEach(({ base, path }) => base && past.agreed.add(`${base.local.hash ?? FOLDER} ${path}`));
+    const changes = (await readChanges(server, since + 1)).flatMap((commit) => commit.changes);
+    changes.forEach((change, order) => {
+      const path = composed(change.path);
+      if (change.do === 'move') {
+        const [from, move] = [composed(change.from), { order, to: path }];
+        if (!past.moves.get(from)?.push(move)) past.moves.set(from, [move]);
+      } else if (change.do === 'put' || change.do === 'remove') {
+        const hashes = [change.do === 'put' && change.hash, change.replaces].filter(Boolean);
+        for (const hash of hashes.length > 0 ? hashes : [FOLDER]) past.recorded.add(`${hash} ${path}`);
       }
-    }
+    });
     return past;
   }
 
-  hasVacated(item: Item): boolean {
-    return [item, ...item.ancestors()].some(({ path }) => this.vacated.has(path));
-  }
-
-  holds(item: Item, hash: string): boolean {
-    return this.versions.has(`${hash} ${item.path}`) || (this.contents.has(hash) && this.hasVacated(item));
+  /** Whether this content lay at this path, or at one that it was later renamed to. */
+  holds(path: string, hash: string): boolean {
+    if (this.recorded.has(`${hash} ${path}`) || (hash === FOLDER && this.moves.has(path))) return true;
+    // Each name, with the first change after which the thing may have had it.
+    const names = new Map([[path, -1]]);
+    for (const [name, since] of names) {
+      for (let cut = name.length; cut > 0; cut = name.lastIndexOf('/', cut - 1)) {
+        for (const { order, to } of this.moves.get(name.slice(0, cut)) ?? []) {
+          const later = to + name.slice(cut);
+          if (order <= since || names.has(later)) continue;
+          if (this.recorded.has(`${hash} ${later}`) || this.agreed.has(`${hash} ${later}`)) return true;
+          names.set(later, order);
+        }
+      }
+    }
+    return false;
   }
 }
 
@@ -100,7 +116,8 @@ export async function recover(context: Sides, { doubtsDeletes, doubtsEdits, sinc
       if (doubtsDeletes && !base?.deletedOn) tree.setBase(item, undefined);
     } else if (local.kind === 'folder') {
       if (doubtsEdits && base?.local.kind !== 'folder') tree.setBase(item, undefined);
-      if (!item.base && item.server?.kind !== 'folder' && past.hasVacated(item)) markAsOld(context, item, local);
+      if (!item.base && item.server?.kind !== 'folder' && past.holds(item.path, FOLDER))
+        markAsOld(context, item, local);
     } else if (!looksAlike(local, base?.local) || local.journal) {
       if (doubtsEdits) tree.setBase(item, undefined);
       if (looksAlike(local, item.server) || local.journal) continue;
@@ -109,7 +126,7 @@ export async function recover(context: Sides, { doubtsDeletes, doubtsEdits, sinc
       if (!hash || item.local !== local || !root.shows(item, local)) continue;
       local.hash = hash;
       if (hash === base?.local.hash) tree.setBase(item, base);
-      else if (hash !== item.server?.hash && past.holds(item, hash)) {
+      else if (hash !== item.server?.hash && past.holds(item.path, hash)) {
         markAsOld(context, item, local);
         old++;
       }

@@ -248,8 +248,8 @@ export class Replica implements Observing {
   }
 
   private advanceSeal(): void {
-    const { seal, cursor } = this.state.notes;
-    if (seal && this.root.seal?.advance(seal.count + 1, cursor?.number ?? 0)) seal.count++;
+    const { seal } = this.state.notes;
+    if (seal && this.root.seal?.advance(seal.count + 1)) seal.count++;
   }
 
   /** Finds out whether the folder and the state are the pair that was last synced. */

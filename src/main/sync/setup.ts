@@ -77,11 +77,12 @@ function checkLocalFolder(home: Home, folder: string): void {
   }
 }
 
-/** Whether another `SYNCBOX_HOME` on this computer is set up to sync this very folder. */
-function isSyncedByAnother(home: Home, folder: string): boolean {
+/** Whether another `SYNCBOX_HOME` on this computer syncs this very folder, other than with `exceptServer`. */
+function isSyncedByAnother(home: Home, folder: string, exceptServer?: string): boolean {
   return homesSealedIn(folder).some((other) => {
     try {
       const settings = JSON.parse(readFileSync(join(other, 'device', 'settings.json'), 'utf8')) as Settings;
+      if (settings['sync.server'] === exceptServer) return false;
       return physicalPath(other) !== physicalPath(home.root) && physicalPath(settings['sync.folder']) === folder;
     } catch {
       return false;
@@ -99,7 +100,7 @@ async function markedFoldersIn(folder: string): Promise<string[]> {
 }
 
 /** Two pairings that overlap would copy each other's folders into themselves without end. */
-async function checkNoOverlap(home: Home, folder: string, server: Server): Promise<void> {
+async function checkNoOverlap(home: Home, folder: string, server: Server, address: string): Promise<void> {
   const above = folder
     .split('/')
     .map((_, index, names) => names.slice(0, index).join('/'))
@@ -107,7 +108,11 @@ async function checkNoOverlap(home: Home, folder: string, server: Server): Promi
   const isServerFolder = (other: string): boolean =>
     existsSync(join(dirname(other), '.syncbox/store', basename(other), 'head'));
   const here = [...above.filter((other) => existsSync(join(other, MARKER))), ...(await markedFoldersIn(folder))].find(
-    (other) => isSyncedByAnother(home, other) || (other !== folder && isServerFolder(other)),
+    // The very same pairing may be set up in a new home, which nests nothing.
+    (other) =>
+      other === folder
+        ? isSyncedByAnother(home, other, address)
+        : isSyncedByAnother(home, other) || isServerFolder(other),
   );
   if (here) throw new ProblemError(overlapping(folder, here));
   const there = (await server.run('report_overlap')).output.toString();
@@ -149,7 +154,7 @@ export class PairingTester {
         throw new ProblemError(texts.nestedFolders(folder, root));
       }
       server.checkWritable();
-      await checkNoOverlap(home, folder, server);
+      await checkNoOverlap(home, folder, server, pairing['sync.server']);
       await this.testTransfer(server, pairing);
       return await work(server);
     } finally {

@@ -76,7 +76,8 @@ function stateOf(settings: Settings, { isRunning, halt, session, outstanding }: 
   if (halt) return OFFLINE_CODES.includes(halt.code) ? 'offline' : 'attention';
   if (outstanding.heldDeletions || session?.lockProblem) return 'attention';
   if (!session?.isQuiet) return 'syncing';
-  return outstanding.problems.length > 0 ? 'attention' : 'idle';
+  if (outstanding.problems.length > 0) return 'attention';
+  return outstanding.pending > 0 ? 'syncing' : 'idle';
 }
 
 export function statusOf(settings: Settings, condition: Condition): Omit<SyncStatus, 'transfers'> {

@@ -10,8 +10,6 @@ const COMMITS_KEPT = 32;
 const imprint = z.object({
   /** How often the agreements have been saved. The state holds the same number. */
   count: z.number(),
-  /** The last journal record applied by then. */
-  cursor: z.number(),
   /** The ids of the last commits made from this very folder. */
   commits: z.array(z.string()),
   /** The `SYNCBOX_HOME` that syncs it. */
@@ -57,7 +55,7 @@ export class Seal {
     this.file = join(folder, PREFIX + name);
     this.text = readText(this.file);
     this.found = parse(this.text);
-    this.current = { count: 0, cursor: 0, commits: [], ...this.found, home };
+    this.current = { count: 0, commits: [], ...this.found, home };
   }
 
   get isIntact(): boolean {
@@ -74,8 +72,8 @@ export class Seal {
   }
 
   /** Returns whether the folder now holds the new count. */
-  advance(count: number, cursor: number): boolean {
-    return this.write({ count, cursor });
+  advance(count: number): boolean {
+    return this.write({ count });
   }
 
   private write(changes: Partial<Imprint>): boolean {
