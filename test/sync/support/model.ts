@@ -165,7 +165,7 @@ export class Model {
       if (round === 6) throw new Error('The devices do not come to rest.');
       isQuiet = true;
       for (const device of this.devices) {
-        this.ageLock();
+        this.ageLock(0);
         const { code, stdout, stderr } = await device.cli(['sync']);
         if (stderr.includes('on hold')) await device.cli(['deletions', 'confirm']);
         else if (code !== 0) throw new Error(`${device.name} cannot sync: ${stderr}`);
@@ -293,11 +293,12 @@ export class Model {
     this.ageLock();
   }
 
-  /** Stands in for the two minutes after which a lock that names no owner is stale. */
-  private ageLock() {
+  /** Stands in for the two minutes after which a lock that names no owner is stale. One that was just made may be in use. */
+  private ageLock(leastAgeMs = 100) {
     const lock = join(this.sshd.home, '.syncbox/LOCK');
     try {
-      if (fs.readdirSync(lock).length === 0 && Date.now() - fs.statSync(lock).mtimeMs > 100) fs.utimesSync(lock, 1, 1);
+      if (fs.readdirSync(lock).length === 0 && Date.now() - fs.statSync(lock).mtimeMs >= leastAgeMs)
+        fs.utimesSync(lock, 1, 1);
     } catch {
       // No lock.
     }
