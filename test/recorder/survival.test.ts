@@ -9,6 +9,14 @@ import { test } from './support/rig.ts';
 
 const ticker = `sh -c "while :; do echo tick; sleep 0.1; done"`;
 
+function isRunning(pid: number) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
 test('a killed engine leaves no recorder or wake lock behind, and the next one carries on in the same file', async ({
   sandbox,
 }) => {
@@ -33,15 +41,7 @@ test('a killed engine leaves no recorder or wake lock behind, and the next one c
 
   device.process!.kill('SIGKILL');
   await until(() => !existsSync(awake));
-  await expect
-    .poll(() => {
-      try {
-        return process.kill(Number(pids()[0]), 0);
-      } catch {
-        return false;
-      }
-    })
-    .toBe(false);
+  await until(() => !isRunning(Number(pids()[0])));
   await device.start();
   await until(() => pids().length === 2);
   writeFileSync(location, xmltv([{ ...show, stop: inSeconds(0) }]));
@@ -52,6 +52,21 @@ test('a killed engine leaves no recorder or wake lock behind, and the next one c
   expect(readFileSync(file!, 'utf8').match(/\d+/g)).toEqual(pids());
   expect(readdirSync(`${device.userHome}/${process.platform === 'darwin' ? 'Movies' : 'ビデオ'}`)).toHaveLength(1);
   await until(() => !existsSync(awake));
+});
+
+test('a receiver does not outlive the process that minds it, and another takes over', async ({ rig, sandbox }) => {
+  const runs = sandbox.path('runs');
+  await rig.set({ command: `sh -c 'echo $$ $PPID >> ${runs}; while :; do echo tick; sleep 0.1; done'` });
+  await rig.guide([{ title: 'show', start: inSeconds(-60) }]);
+  await rig.reserve('show');
+  await rig.start();
+  const lines = () => (existsSync(runs) ? readFileSync(runs, 'utf8').split('\n').slice(0, -1) : []);
+  const [receiver, minder] = (await until(() => lines()[0]))!.split(' ').map(Number);
+  onTestFinished(() => void (isRunning(receiver!) && process.kill(receiver!)));
+
+  process.kill(minder!, 'SIGKILL');
+  await until(() => lines().length === 2);
+  await expect.poll(() => isRunning(receiver!), { timeout: 10_000 }).toBe(false);
 });
 
 test('when the clock jumps, what passed is missed and what is on air is joined, unprompted', async ({ rig }) => {

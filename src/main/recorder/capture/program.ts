@@ -13,6 +13,12 @@ export function startProgram([program, ...args]: string[], stdio: StdioOptions, 
   return spawn(program!, args, { stdio, env: { ...programEnvironment(), ...env }, detached: true });
 }
 
+/** If this process is killed, the guard's input closes and it ends the group, which would else hold a tuner for ever. */
+function startGuard(group: number): ChildProcess {
+  const args = ['-c', 'read -r line; kill -s KILL -- "-$0"', String(group)];
+  return spawn('/bin/sh', args, { stdio: ['pipe', 'ignore', 'ignore'], detached: true }).on('error', () => {});
+}
+
 /** Waits for a program to end, and ends its whole process group when the attempt is over. */
 export async function supervise(child: ChildProcess, stops: Stops, { signal, say }: Attempt): Promise<Ending> {
   const signalGroup = (name: NodeJS.Signals): void => {
@@ -22,6 +28,7 @@ export async function supervise(child: ChildProcess, stops: Stops, { signal, say
       // All of it has ended.
     }
   };
+  const guard = child.pid ? startGuard(child.pid) : undefined;
   let timers: NodeJS.Timeout[] = [];
   const stop = (): void => void (timers = stops.map(([delay, name]) => setTimeout(signalGroup, delay, name)));
   if (signal.aborted) stop();
@@ -36,6 +43,7 @@ export async function supervise(child: ChildProcess, stops: Stops, { signal, say
     const hopeless = ['ENOENT', 'EACCES'].includes((error as NodeJS.ErrnoException).code ?? '');
     return { cause: hopeless ? reasons.noProgram(child.spawnfile) : reasons.broke(messageOf(error)), hopeless };
   } finally {
+    guard?.kill();
     timers.forEach(clearTimeout);
     signal.removeEventListener('abort', stop);
   }
