@@ -32,7 +32,9 @@ const forNode = {
 };
 
 const results = await Promise.all([
-  build({ ...forNode, entryPoints: { cli: 'src/main/cli/main.ts', ...Object.fromEntries(children) }, splitting: true }),
+  // Built apart: sharing code with the children would cut a command's own into more files, each slow to open.
+  build({ ...forNode, entryPoints: { cli: 'src/main/cli/main.ts' }, splitting: true }),
+  build({ ...forNode, entryPoints: Object.fromEntries(children), splitting: true }),
   build({ ...forNode, entryPoints: { desktop: 'src/main/desktop/main.ts' } }),
   // A sandboxed preload script must be one CommonJS file.
   build({

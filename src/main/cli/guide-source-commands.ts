@@ -1,5 +1,4 @@
 import { type Command, Option } from 'commander';
-import { randomUUID } from 'node:crypto';
 import { resolve } from 'node:path';
 import type { Control } from '../../shared/control/index.ts';
 import type { Source, SourceKind } from '../../shared/control/recorder.ts';
@@ -56,7 +55,7 @@ function adviseOn(source: Source): void {
 /** A running engine would go on loading after this command was interrupted. */
 async function load(options: JsonOption, call: (engine: Control, ticket: string) => Promise<Source>): Promise<void> {
   const [source, channels] = await withEngine(async (engine) => {
-    const ticket = randomUUID();
+    const ticket = crypto.randomUUID();
     process.once('SIGINT', () => void engine.call('recorder.abandonLoad', { ticket }).finally(() => process.exit(130)));
     const loaded = await call(engine, ticket);
     const hasPlaylist = (await engine.call('recorder.sources', {})).some(({ kind }) => kind === 'm3u');

@@ -8,9 +8,13 @@ export async function withEngine<T>(command: (engine: Control) => Promise<T>): P
   const home = openHome();
   const engine = (await connectToEngine(home)) ?? new (await import('../engine/engine.ts')).Engine(home);
   try {
-    useLanguage((await engine.call('settings.get', {})).language);
-    // An engine of version 0.1.0 may still be running, and does not know this call.
-    (await engine.call('settings.slips', {}).catch(() => [])).forEach(printProblem);
+    const [{ language }, slips] = await Promise.all([
+      engine.call('settings.get', {}),
+      // An engine of version 0.1.0 may still be running, and does not know this call.
+      engine.call('settings.slips', {}).catch(() => []),
+    ]);
+    useLanguage(language);
+    slips.forEach(printProblem);
     return await command(engine);
   } finally {
     await engine.close();

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { lstatSync, mkdirSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
@@ -20,6 +19,7 @@ export function socketPath(home: Home): string {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const found = lstatSync(folder);
   if (found.uid !== process.getuid?.() || found.mode & 0o077) throw new ProblemError(unsafeSocketFolder(folder));
+  const { createHash } = process.getBuiltinModule('node:crypto'); // Too slow to load for every command.
   return join(folder, `${createHash('sha256').update(home.root).digest('hex').slice(0, 32)}.sock`);
 }
 

@@ -4,13 +4,12 @@ import { splitCommand } from '../../../shared/settings/recorder-command.ts';
 import { expandTilde } from '../../platform/home.ts';
 import type { Core } from '../core.ts';
 import { under } from '../http.ts';
-import type { ReservationRow } from '../store.ts';
+import type { ReservationRow, SourceRow } from '../store.ts';
 import { PROGRAM_PATH, programmeValues } from './command.ts';
 import type { Input } from './job.ts';
 
 /** The ways to receive a reservation's channel: the user's command, else its tuner server, else playlists. */
-export function inputsOf({ store, guide, context }: Core, row: ReservationRow): Input[] {
-  const source = store.get('sources', row.source);
+export function inputsOf({ guide, context }: Core, row: ReservationRow, source: SourceRow | undefined): Input[] {
   const received: Exclude<Input, { kind: 'command' }>[] =
     source?.kind === 'mirakurun'
       ? [{ kind: 'tuner', url: under(source.location, `/api/services/${row.channel.key}/stream`) }]

@@ -90,7 +90,7 @@ export class Recordings {
   private begin(row: ReservationRow, { from, until }: Window): void {
     const { store, context } = this.core;
     const settings = context.settings.current;
-    const inputs = inputsOf(this.core, row);
+    const inputs = inputsOf(this.core, row, store.get('sources', row.source));
     if (inputs.length === 0) return this.noteFailure(row.id, texts.reasons.noStream(row.channel.names[0]!));
     const parts = row.parts ?? hiddenName(recordingsFolder(settings));
     try {

@@ -7,7 +7,7 @@ import * as texts from '../../../shared/texts/recorder.ts';
 import { recordingsFolder } from '../capture/destination.ts';
 import { inputsOf, missingProgram } from '../capture/inputs.ts';
 import type { Core } from '../core.ts';
-import type { ReservationRow } from '../store.ts';
+import type { ReservationRow, SourceRow } from '../store.ts';
 import { slotView } from '../views.ts';
 
 export interface Obstacles {
@@ -35,13 +35,13 @@ function folderTrouble(settings: Settings): Text | undefined {
 /** Returns a function that says what, as things stand, would spoil a reservation. It looks at each thing once. */
 export function obstacleFinder(core: Core): (row: ReservationRow) => Obstacles {
   const byChannel = new Map<string, Obstacles>();
-  let shared: { folder?: Text; sources: Set<number> } | undefined;
+  let shared: { folder?: Text; sources: Map<number, SourceRow> } | undefined;
   const find = (row: ReservationRow): Obstacles => {
     shared ??= {
       folder: folderTrouble(core.context.settings.current),
-      sources: new Set(core.store.sources().map(({ id }) => id)),
+      sources: new Map(core.store.sources().map((source) => [source.id, source])),
     };
-    const [input] = inputsOf(core, row);
+    const [input] = inputsOf(core, row, shared.sources.get(row.source));
     const program = input && missingProgram(input);
     const warnings = [
       !shared.sources.has(row.source) && texts.reasons.sourceRemoved,
